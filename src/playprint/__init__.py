@@ -1,0 +1,49 @@
+"""Measure how people play, and tell players apart. Only the names listed here are public."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from playprint.analysis.model import Model
+    from playprint.analysis.results import Comparison, Demo, Identification, Match, Summary
+    from playprint.recordings.recording import Recording
+    from playprint.support.errors import PlayprintError
+    from playprint.verbs.compare import compare
+    from playprint.verbs.convert import convert
+    from playprint.verbs.demo import demo
+    from playprint.verbs.fit import fit
+    from playprint.verbs.identify import identify
+    from playprint.verbs.inspect import inspect
+    from playprint.verbs.read import read
+
+__all__ = [
+    "Comparison",
+    "Demo",
+    "Identification",
+    "Match",
+    "Model",
+    "PlayprintError",
+    "Recording",
+    "Summary",
+    "compare",
+    "convert",
+    "demo",
+    "fit",
+    "identify",
+    "inspect",
+    "read",
+]
+
+_HOMES = {"Model": "analysis.model", "PlayprintError": "support.errors", "Recording": "recordings.recording"}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """Import on first use, so that `playprint --help` need not wait for NumPy."""
+        if name not in __all__:
+            raise AttributeError(f"module 'playprint' has no attribute {name!r}")
+        home = f"verbs.{name}" if name.islower() else _HOMES.get(name, "analysis.results")
+        return getattr(import_module(f"playprint.{home}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,142 @@
+"""From each view's evidence to probabilities that can be trusted, learned on rehearsals."""
+
+from dataclasses import dataclass
+
+import msgspec
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit, logsumexp
+
+from playprint.analysis.folds import USUAL_RUN
+from playprint.support.arrays import Flags, Floats, Ints
+
+# Beliefs before any rehearsal, as a mean and a spread. With little known play they decide.
+TOTAL_WEIGHT = 0.5
+WEIGHT_SPREAD = 0.25
+LENGTH_POWER_SPREAD = 0.1
+LEVEL_BONUS_SPREAD = 0.5
+STRANGER_PRIOR = np.array([0.0, 1.0, 0.0])
+STRANGER_SPREAD = np.array([3.0, 1.0, 1.0])
+
+
+@dataclass(frozen=True)
+class Evidence:
+    log_ratios: Floats  # (runs, players, views)
+    familiar: Floats  # (runs, players): the share of the run spent on levels that the player is known on
+    steps: Ints  # (runs,)
+
+    @property
+    def features(self) -> Floats:
+        """Each view's evidence on familiar levels, then on new ones. The two get separate weights."""
+        familiar = self.familiar[:, :, None]
+        return np.concatenate([self.log_ratios * familiar, self.log_ratios * (1 - familiar)], axis=2)
+
+    @property
+    def log_length(self) -> Floats:
+        return np.log(np.maximum(self.steps, 16) / USUAL_RUN)
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    evidence: Evidence
+    candidates: Flags  # (runs, players): who had play left to be known by
+    truth: Ints
+    weight: Floats
+
+
+class Calibration(msgspec.Struct, frozen=True):
+    weights: Floats
+    length_power: float
+    level_bonus: float
+    stranger_weights: Floats
+
+    @classmethod
+    def default(cls, views: int) -> "Calibration":
+        return cls(np.full(2 * views, TOTAL_WEIGHT / views), 0.0, 0.0, np.tile(STRANGER_PRIOR, 2))
+
+    @classmethod
+    def fit(cls, rehearsal: Rehearsal) -> "Calibration":
+        ranking = _fit_ranking(rehearsal)
+        return msgspec.structs.replace(ranking, stranger_weights=_fit_strangers(rehearsal, ranking))
+
+    def scores(self, evidence: Evidence) -> Floats:
+        """Return shape (runs, players). Their softmax is the probability of each known player."""
+        tempered = np.exp(self.length_power * evidence.log_length)[:, None]
+        return np.asarray(
+            tempered * (evidence.features * self.weights).sum(axis=2) + self.level_bonus * evidence.familiar
+        )
+
+    def stranger_probability(self, evidence: Evidence, prior: float) -> Floats:
+        signs = _signs_of_acquaintance(
+            self.scores(evidence), np.ones(evidence.familiar.shape, dtype=bool), evidence
+        )
+        return np.asarray(expit(np.log(prior / (1 - prior)) - (signs * self.stranger_weights).sum(axis=1)))
+
+
+def _fit_ranking(rehearsal: Rehearsal) -> Calibration:
+    """Minimise the log-loss of the true players, with no view counting against its own evidence."""
+    evidence, weight = rehearsal.evidence, rehearsal.weight
+    features, log_length = evidence.features, evidence.log_length
+    runs, views = np.arange(len(features)), evidence.log_ratios.shape[2]
+    default = Calibration.default(views)
+    mean = np.append(default.weights, [0, 0])
+    spread = np.append(
+        np.full(2 * views, WEIGHT_SPREAD / np.sqrt(views)), [LENGTH_POWER_SPREAD, LEVEL_BONUS_SPREAD]
+    )
+    barred = np.where(rehearsal.candidates, 0, -np.inf)
+
+    def loss(standard: Floats) -> tuple[float, Floats]:
+        *weights, power, bonus = mean + spread * standard
+        tempered = np.exp(power * log_length)[:, None]
+        pooled = tempered * (features @ weights)
+        scores = pooled + bonus * evidence.familiar + barred
+        log_p = scores - logsumexp(scores, axis=1, keepdims=True)
+        error = np.exp(log_p)
+        error[runs, rehearsal.truth] -= 1
+        error *= weight[:, None]
+        slopes = [
+            *np.tensordot(error * tempered, features, axes=2),
+            (error * pooled).sum(axis=1) @ log_length,
+            (error * evidence.familiar).sum(),
+        ]
+        return standard @ standard / 2 - weight @ log_p[runs, rehearsal.truth], standard + spread * slopes
+
+    lowest = (np.append(np.zeros(2 * views), [-0.5, 0]) - mean) / spread
+    highest = (np.append(np.full(2 * views, np.inf), [0.25, np.inf]) - mean) / spread
+    best = (
+        mean + spread * minimize(loss, 0 * mean, jac=True, bounds=list(zip(lowest, highest, strict=True))).x
+    )
+    return Calibration(np.maximum(best[:-2], 0), float(best[-2]), float(best[-1]), default.stranger_weights)
+
+
+def _fit_strangers(rehearsal: Rehearsal, ranking: Calibration) -> Floats:
+    """Fit a logistic regression on each run twice: with its player among the known, and without."""
+    mean, spread = ranking.stranger_weights, np.tile(STRANGER_SPREAD, 2)
+    scores = ranking.scores(rehearsal.evidence)
+    others = rehearsal.candidates.copy()
+    others[np.arange(len(others)), rehearsal.truth] = False
+    as_known = _signs_of_acquaintance(scores, rehearsal.candidates, rehearsal.evidence)
+    as_stranger = _signs_of_acquaintance(scores, others, rehearsal.evidence)
+    signed, weight = np.vstack([as_known, -as_stranger]), np.tile(rehearsal.weight, 2)
+
+    def loss(standard: Floats) -> tuple[float, Floats]:
+        margin = signed @ (mean + spread * standard)
+        slopes = -(weight * expit(-margin)) @ signed
+        return standard @ standard / 2 + weight @ np.logaddexp(0, -margin), standard + spread * slopes
+
+    # Poor evidence for everyone must always count towards a stranger, however the rehearsals went.
+    lowest = (np.tile([-np.inf, 0.5, 0], 2) - mean) / spread
+    return np.asarray(
+        mean + spread * minimize(loss, 0 * mean, jac=True, bounds=[(low, None) for low in lowest]).x
+    )
+
+
+def _signs_of_acquaintance(scores: Floats, candidates: Flags, evidence: Evidence) -> Floats:
+    """Return a constant, how well the known players fit against a stranger, and how clearly one leads."""
+    scores = np.where(candidates, scores, -np.inf)
+    total = logsumexp(scores, axis=1)
+    fit = np.arcsinh(total - np.log(candidates.sum(axis=1)))
+    lead = np.exp(scores.max(axis=1) - total)
+    signs = np.column_stack([np.ones(len(scores)), fit, lead])
+    familiar = evidence.familiar.max(axis=1, keepdims=True)
+    return np.hstack([signs * familiar, signs * (1 - familiar)])

@@ -1,0 +1,108 @@
+"""Who played each unknown run."""
+
+import msgspec
+import numpy as np
+from scipy.special import softmax
+
+from playprint.analysis.encoder import Encoder
+from playprint.analysis.identifier import LEAST_REHEARSED_RUNS, Identifier
+from playprint.analysis.results import Candidate, Identification, Match
+from playprint.recordings.recording import Recording
+from playprint.recordings.splits import Runs
+from playprint.style.measures import Measure, against
+from playprint.style.profiles import Profiles
+from playprint.support.arrays import Floats
+from playprint.support.errors import counted
+
+MOST_CANDIDATES = 100
+
+
+def by_likelihood(
+    unknown: Recording,
+    runs: Runs,
+    players: tuple[str, ...],
+    encoder: Encoder,
+    identifier: Identifier,
+    prior: float,
+) -> Identification:
+    evidence = identifier.evidence(unknown, runs.cut, encoder)
+    scores = identifier.calibration.scores(evidence)
+    stranger = identifier.calibration.stranger_probability(evidence, prior)
+    notes = list(unknown.notes)
+    if identifier.rehearsed_runs < LEAST_REHEARSED_RUNS:
+        notes.append(
+            "There are too few known players, or too little of their play, to check the probabilities on. Take them as rough."
+        )
+    if new := np.count_nonzero(evidence.familiar.max(axis=1) < 0.5):
+        notes.append(
+            f"{counted(new, 'run')} seem to be from levels that the known play lacks, so only habits that carry across levels count."
+        )
+    matches = _matches(unknown, runs, players, scores, -scores, softmax(scores, axis=1), stranger)
+    return Identification(
+        matches=matches, players=list(players), measure="likelihood", stranger_prior=prior, notes=notes
+    )
+
+
+def by_measure(
+    unknown: Recording,
+    runs: Runs,
+    players: tuple[str, ...],
+    encoder: Encoder,
+    known: Profiles,
+    measure: Measure,
+) -> Identification:
+    """The papers' rule: the nearest known player. An undefined distance ranks last, and ties go to the first."""
+    queries = runs.cut.owners
+    profiles = encoder.profiles(unknown, runs.cut, all_scales=not measure.is_distance)
+    profiles += msgspec.structs.replace(known, owner=known.owner + queries)
+    measured = against(profiles, queries, len(players), measure)
+    notes = list(unknown.notes)
+    if lost := np.count_nonzero((measured.overlap == 0).all(axis=1)):
+        notes.append(
+            f"{counted(lost, 'run')} had no state in common with any known player; their matches mean nothing."
+        )
+    values = measured.value
+    undefined = np.full(values.shape, np.nan)
+    # Rounding keeps true ties tied, whatever order their sums were taken in.
+    cost = (values if measure.is_distance else -values).astype(np.float32)
+    matches = _matches(unknown, runs, players, values, cost, undefined, undefined[:, 0])
+    return Identification(
+        matches=matches, players=list(players), measure=measure.name, stranger_prior=None, notes=notes
+    )
+
+
+def _matches(
+    unknown: Recording,
+    runs: Runs,
+    players: tuple[str, ...],
+    scores: Floats,
+    cost: Floats,
+    probabilities: Floats,
+    stranger: Floats,
+) -> list[Match]:
+    matches = []
+    for run, ranking in enumerate(np.argsort(cost, axis=1, kind="stable")[:, :MOST_CANDIDATES]):
+        candidates = [
+            Candidate(
+                player=players[known],
+                probability=_defined(probabilities[run, known]),
+                score=_defined(scores[run, known]),
+            )
+            for known in ranking
+        ]
+        matches.append(
+            Match(
+                unknown=unknown.players[runs.player[run]],
+                start=int(runs.start[run]),
+                steps=int(runs.steps[run]),
+                player=candidates[0].player,
+                probability=candidates[0].probability,
+                stranger_probability=_defined(stranger[run]),
+                candidates=candidates,
+            )
+        )
+    return matches
+
+
+def _defined(number: float) -> float | None:
+    return None if np.isnan(number) else float(number)

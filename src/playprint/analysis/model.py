@@ -1,0 +1,64 @@
+"""A fitted model: the states, the known players' profiles, and the views' weights."""
+
+from pathlib import Path
+
+import msgspec
+
+from playprint.analysis.encoder import Encoder, StateSettings
+from playprint.analysis.identifier import Identifier
+from playprint.analysis.results import ModelSummary
+from playprint.recordings.recording import Recording
+from playprint.recordings.splits import runs, sample
+from playprint.style.profiles import Profiles
+from playprint.support import archive
+from playprint.support.files import PathLike, require_writable
+
+VERSION = 1
+
+
+class Model(msgspec.Struct, frozen=True):
+    """What `playprint.fit` returns. Its public members are `players`, `save` and `load`."""
+
+    players: tuple[str, ...]
+    steps: int
+    encoder: Encoder
+    profiles: Profiles  # on the main scale
+    pooled_profiles: Profiles  # on all scales
+    identifier: Identifier
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def fit(cls, recording: Recording, settings: StateSettings) -> "Model":
+        drawn = sample(recording, recording.schema.fields, settings.seed)
+        encoder = Encoder.fit(drawn, recording.schema, settings)
+        cut = runs(recording.episodes).cut
+        return cls(
+            recording.players,
+            recording.steps,
+            encoder,
+            encoder.profiles(recording, cut, all_scales=False),
+            encoder.profiles(recording, cut, all_scales=True),
+            Identifier.fit(recording, drawn, encoder, settings.seed),
+            recording.notes,
+        )
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Model":
+        return archive.load(Path(path), cls, "model", VERSION)
+
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        """Write one safetensors file. An existing file is replaced only with `force`."""
+        require_writable(Path(path), force)
+        archive.save(Path(path), self, "model", VERSION)
+
+    def summary(self) -> ModelSummary:
+        return ModelSummary(
+            players=list(self.players),
+            steps=self.steps,
+            states=self.encoder.kind,
+            history=self.encoder.states.history,
+            notes=list(self.notes),
+        )
+
+    def __repr__(self) -> str:
+        return f"<Model of {len(self.players):,} players, with {self.encoder.kind} states>"

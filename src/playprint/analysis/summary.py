@@ -1,0 +1,41 @@
+"""What a recording holds."""
+
+from collections import Counter
+
+import numpy as np
+
+from playprint.analysis.results import ActionSummary, Summary
+from playprint.recordings.recording import Recording
+
+
+def summarise(recording: Recording) -> Summary:
+    episodes, schema = recording.episodes, recording.schema
+    widths = Counter(field.column for field in schema.observations if field.index is not None)
+    used = {field.column for field in schema.fields.values()} | {"step"}
+    return Summary(
+        steps=recording.steps,
+        episodes=len(episodes),
+        sessions=int(episodes.session[-1]) + 1,
+        players=list(episodes.players),
+        player_steps=episodes.player_steps.tolist(),
+        player_episodes=np.bincount(episodes.player).tolist(),
+        levels=list(episodes.levels),
+        observations={
+            field.column: f"vector of {widths[field.column]}"
+            if field.column in widths
+            else "label"
+            if field.is_label
+            else "number"
+            for field in schema.observations
+        },
+        actions=[
+            ActionSummary(
+                name=action.name, discrete=action.is_discrete, choices=action.choices, bounds=action.bounds
+            )
+            for action in schema.actions
+        ],
+        other_columns=[name for name in recording.columns.names if name not in used],
+        game=schema.game,
+        step_seconds=schema.step_seconds,
+        notes=list(recording.notes),
+    )

@@ -1,0 +1,187 @@
+"""Results as text for a person."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from playprint.analysis.results import Comparison, Demo, Identification, ModelSummary, Result, Summary
+from playprint.cli.terminal import printable
+from playprint.support.errors import counted, listing
+
+MOST_ROWS = 30
+SIGNIFICANT = 0.05
+
+
+def show(result: Result, written: Path | None = None) -> None:
+    page = _Page()
+    if written:
+        page.line(f"Wrote {written}.")
+    match result:
+        case Summary():
+            _summary(page, result)
+        case ModelSummary():
+            page.line(
+                f"The model knows {counted(len(result.players), 'player')} from {counted(result.steps, 'step')}. "
+                f"Its states are {result.states!r}."
+            )
+            page.notes(result.notes)
+        case Comparison():
+            _comparison(page, result)
+        case Identification():
+            _identification(page, result)
+        case Demo():
+            _demo(page, result)
+
+
+class _Page:
+    """Prints text as it is: nothing in a name is taken for markup."""
+
+    def __init__(self) -> None:
+        self.console = Console(highlight=False)
+        if not self.console.is_terminal:
+            self.console.width = 160
+
+    def line(self, text: str = "", style: str = "") -> None:
+        self.console.print(Text(printable(text), style), soft_wrap=True)
+
+    def table(self, headings: Sequence[str], rows: Iterable[Sequence[str]], numeric: range) -> None:
+        table = Table(box=box.SIMPLE_HEAD)
+        for column, heading in enumerate(headings):
+            table.add_column(heading, justify="right" if column in numeric else "left", overflow="fold")
+        for row in rows:
+            table.add_row(*(Text(printable(cell)) for cell in row))
+        self.console.print(table)
+
+    def notes(self, notes: Iterable[str]) -> None:
+        for note in notes:
+            self.line(f"Note: {note}", "dim")
+
+
+def _summary(page: _Page, summary: Summary) -> None:
+    parts = [
+        counted(len(summary.players), "player"),
+        counted(summary.episodes, "episode"),
+        counted(summary.steps, "step"),
+    ]
+    each = f" of {summary.step_seconds:g} s" if summary.step_seconds else ""
+    page.line(", ".join(parts) + each + (f", in {summary.game}" if summary.game else ""), "bold")
+    players = zip(summary.players, summary.player_episodes, summary.player_steps, strict=True)
+    rows = [(name, f"{episodes:,}", f"{steps:,}") for name, episodes, steps in players]
+    page.table(["Player", "Episodes", "Steps"], rows[:MOST_ROWS], range(1, 3))
+    if len(rows) > MOST_ROWS:
+        page.line(f"...and {len(rows) - MOST_ROWS:,} more; --json lists them all.")
+    columns = [
+        (
+            action.name,
+            "action",
+            "continuous, {:.4g} to {:.4g}".format(*action.bounds)
+            if action.bounds
+            else f"discrete, {counted(action.choices or 0, 'value')}",
+        )
+        for action in summary.actions
+    ]
+    columns += [(name, "observation", kind) for name, kind in summary.observations.items()]
+    page.table(["Column", "Role", "Read as"], columns, range(0))
+    if summary.levels:
+        page.line(f"Levels: {listing(summary.levels)}")
+    if summary.other_columns:
+        page.line(f"Carried along, never used as features: {listing(summary.other_columns)}")
+    if not summary.observations:
+        page.line("There are no observations, so actions alone are compared. Name some with --observations.")
+    page.notes(summary.notes)
+
+
+def _comparison(page: _Page, result: Comparison) -> None:
+    values = result.similarity if result.distance is None else result.distance
+    assert values is not None
+    symmetric = np.array_equal(values, values.T, equal_nan=True)
+    rows, columns = np.nonzero(
+        ~np.tri(len(values), dtype=bool) if symmetric else ~np.eye(len(values), dtype=bool)
+    )
+    order = np.argsort(values[rows, columns] * (-1 if result.distance is None else 1), kind="stable")
+    adjusted = result.p_adjusted[rows, columns]
+    tested = np.count_nonzero(~np.isnan(adjusted))
+    headline = f"{counted(len(values), 'player')}, {counted(len(order), 'pair')}."
+    if tested:
+        headline += (
+            f" Of {tested:,} tested, {np.count_nonzero(adjusted < SIGNIFICANT):,} differ by more than chance."
+        )
+    page.line(headline, "bold")
+
+    def describe(pair: int) -> list[str]:
+        cell = rows[pair], columns[pair]
+        p = result.p_adjusted[cell]
+        verdict = "not tested" if np.isnan(p) else "different" if p < SIGNIFICANT else "within chance"
+        figures = [
+            _figure(matrix[cell]) for matrix in (values, result.noise, result.p_value, result.p_adjusted)
+        ]
+        return [result.players[cell[0]], result.players[cell[1]], *figures, verdict]
+
+    if len(order) > MOST_ROWS:
+        order = order[~np.isnan(values[rows, columns][order])]
+        page.line(f"The {MOST_ROWS // 2} most and least alike follow; --json has every pair.")
+    shown = (
+        order
+        if len(order) <= MOST_ROWS
+        else np.concatenate([order[: MOST_ROWS // 2], order[-MOST_ROWS // 2 :]])
+    )
+    if len(shown):
+        headings = ["Player", "Player", result.measure.capitalize(), "Chance", "p", "Adjusted", "Verdict"]
+        page.table(headings, map(describe, shown), range(2, 6))
+    page.notes(result.notes)
+
+
+def _identification(page: _Page, result: Identification) -> None:
+    windowed = any(match.start for match in result.matches)
+    likelihood = result.stranger_prior is not None
+    rows = []
+    for match in result.matches:
+        best, *others = match.candidates
+        figures = (
+            [_percent(match.probability), _percent(match.stranger_probability)]
+            if likelihood
+            else [_figure(best.score)]
+        )
+        steps = f"{match.start}-{match.start + match.steps}" if windowed else f"{match.steps:,}"
+        rows.append([match.unknown, match.player, *figures, steps, others[0].player if others else ""])
+    middle = ["Probability", "Stranger"] if likelihood else [result.measure.capitalize()]
+    page.table(["Unknown", "Best match", *middle, "Steps", "Runner-up"], rows, range(2, 3 + len(middle)))
+    if likelihood:
+        page.line("Probability: that it is the best match, if it is a known player at all.")
+        page.line(
+            f"Stranger: that it is none of them, starting from a chance of {result.stranger_prior:.0%}."
+        )
+    page.notes(result.notes)
+
+
+def _demo(page: _Page, result: Demo) -> None:
+    page.line("Five scripted players played a tiny runner game. The two careful ones share a script.")
+    page.line()
+    page.line("How differently do they play?", "bold underline")
+    _comparison(page, result.comparison)
+    page.line()
+    page.line("Who played these new runs?", "bold underline")
+    _identification(page, result.identification)
+    page.line("The truth: " + ", ".join(f"{run} is {player}" for run, player in result.answers.items()) + ".")
+    if result.files:
+        page.line()
+        page.line(f"The logs are in {listing(result.files)}.")
+
+
+def _figure(number: float | None) -> str:
+    return (
+        "-"
+        if number is None or np.isnan(number)
+        else f"{number:.3f}"
+        if 1e-3 <= number < 1e4
+        else f"{number:.2g}"
+    )
+
+
+def _percent(share: float | None) -> str:
+    return "-" if share is None else ">99%" if share > 0.995 else "<1%" if share < 0.005 else f"{share:.0%}"

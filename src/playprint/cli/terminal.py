@@ -1,0 +1,60 @@
+"""Progress and errors on standard error, and results on standard output."""
+
+import re
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import typer
+
+from playprint.support import progress
+from playprint.support.errors import PlayprintError
+
+BAD_INPUT = 2
+_SECONDS_BETWEEN_LOG_LINES = 3
+
+
+@contextmanager
+def working() -> Iterator[None]:
+    """Show progress, and turn bad input into a message and exit status 2."""
+    try:
+        with progress.reported_to(_bar if sys.stderr.isatty() else _log_lines):
+            yield
+    except PlayprintError as error:
+        print(f"Error: {printable(str(error))}", file=sys.stderr)
+        raise typer.Exit(BAD_INPUT) from error
+
+
+def print_json(text: str) -> None:
+    sys.stdout.buffer.write(text.encode() + b"\n")
+    sys.stdout.buffer.flush()
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a name cannot drive the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: ascii(found[0])[1:-1], text)
+
+
+@contextmanager
+def _bar(title: str, total: float) -> Iterator[progress.Advance]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(title, total=total)
+        yield lambda amount: bar.advance(task, amount)
+
+
+@contextmanager
+def _log_lines(title: str, total: float) -> Iterator[progress.Advance]:
+    done, last_line = 0.0, time.monotonic()
+
+    def advance(amount: float) -> None:
+        nonlocal done, last_line
+        done += amount
+        if time.monotonic() - last_line > _SECONDS_BETWEEN_LOG_LINES:
+            print(f"{title}: {done / total:.0%}", file=sys.stderr, flush=True)
+            last_line = time.monotonic()
+
+    yield advance

@@ -1,0 +1,1 @@
+"""Observations and actions as small integers, learned without knowing who played."""

@@ -1,0 +1,97 @@
+"""Turning one field's values into a few codes."""
+
+import msgspec
+import numpy as np
+
+from playprint.support.arrays import Array, Floats, Hashes, Ints
+
+
+class Vocabulary(msgspec.Struct, frozen=True):
+    """The commonest values, numbered from the commonest. Any other value has the last code."""
+
+    values: Hashes
+
+    @classmethod
+    def fit(cls, hashes: Hashes, most: int, least_count: int = 1) -> "Vocabulary":
+        values, counts = np.unique(hashes, return_counts=True)
+        order = np.argsort(-counts, kind="stable")[:most]
+        return cls(values[order[counts[order] >= least_count]])
+
+    @property
+    def size(self) -> int:
+        return len(self.values) + 1
+
+    def encode(self, hashes: Hashes) -> Ints:
+        return _positions(self.values, hashes)
+
+
+class Ranks(msgspec.Struct, frozen=True):
+    """A number's rank among those seen, from 1 to 255, so that neither units nor outliers matter.
+
+    An empty cell is 0.
+    """
+
+    edges: Floats
+
+    @classmethod
+    def fit(cls, numbers: Floats) -> "Ranks":
+        finite = numbers[np.isfinite(numbers)]
+        values = np.unique(finite)
+        if len(values) > 252:
+            values = np.unique(np.quantile(finite, np.linspace(0, 1, 252), method="inverted_cdf"))
+        middles = values[:-1] / 2 + values[1:] / 2
+        return cls(np.concatenate([[np.finfo(float).min], middles, [np.inf]]))
+
+    def encode(self, numbers: Floats) -> Array:
+        ranks = np.searchsorted(self.edges, numbers, side="right") + 1
+        return np.where(np.isnan(numbers), 0, np.minimum(ranks, 255)).astype(np.uint8)
+
+
+class Bins(msgspec.Struct, frozen=True):
+    """About equally likely ranges, and a bin of its own for each value that keeps recurring.
+
+    Real controls are spiky: a stick rests at 0, and bets are round sums.
+    """
+
+    spikes: Floats
+    edges: Floats
+
+    @classmethod
+    def fit(cls, numbers: Floats, count: int) -> "Bins":
+        values, counts = np.unique(numbers, return_counts=True)
+        is_spike = counts >= max(10, len(numbers) / (3 * count))
+        rest = np.repeat(values[~is_spike], counts[~is_spike])
+        ranges = int(np.ceil(count * len(rest) / max(len(numbers), 1)))
+        edges = (
+            np.quantile(rest, np.arange(1, ranges) / ranges, method="inverted_cdf")
+            if ranges > 1
+            else rest[:0]
+        )
+        return cls(values[is_spike], np.unique(edges))
+
+    @property
+    def size(self) -> int:
+        return len(self.spikes) + len(self.edges) + 1
+
+    def encode(self, numbers: Floats) -> Ints:
+        spike = _positions(self.spikes, numbers)
+        return np.where(spike < len(self.spikes), spike, spike + np.searchsorted(self.edges, numbers))
+
+
+def one_hot(codes: Ints, count: int) -> Array:
+    """Return shape (steps, count). Codes from `count` up, and negative ones, give a row of zeros."""
+    return (codes[:, None] == np.arange(count)).view(np.uint8)
+
+
+def side_by_side(columns: list[Array], steps: int) -> Array:
+    """Return the columns as one uint8 matrix, which may have no columns at all."""
+    return np.column_stack([np.empty((steps, 0), np.uint8), *columns]).astype(np.uint8, copy=False)
+
+
+def _positions(listed: Array, values: Array) -> Ints:
+    """Return where each value stands in `listed`, or len(listed) where it does not."""
+    if not len(listed):
+        return np.zeros(len(values), dtype=np.int64)
+    order = np.argsort(listed)
+    found = order[np.minimum(np.searchsorted(listed[order], values), len(listed) - 1)]
+    return np.where(listed[found] == values, found, len(listed))

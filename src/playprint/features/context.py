@@ -1,0 +1,70 @@
+"""Everything that a player's next action may depend on, in named groups of features."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import msgspec
+import numpy as np
+
+from playprint.features import history
+from playprint.features.actions import ActionCoder
+from playprint.features.coding import Ranks, one_hot, side_by_side
+from playprint.features.observations import ObservationCoder
+from playprint.recordings.batch import Batch
+from playprint.support.arrays import Array, Ints
+
+Group = Literal["seen", "changes", "inputs", "durations", "beats", "symbol"]
+
+COMMON_SYMBOLS = 12
+MOST_WATCHED = 32
+
+
+@dataclass(frozen=True)
+class Context:
+    batch: Batch
+    symbols: Ints
+    beats: Ints
+    groups: dict[Group, Array]
+
+    def features(self, groups: tuple[Group, ...]) -> Array:
+        return side_by_side([self.groups[group] for group in groups], len(self.batch))
+
+
+class ContextCoder(msgspec.Struct, frozen=True):
+    observations: ObservationCoder
+    actions: ActionCoder
+    watched: tuple[str, ...]  # the observations that change now and then
+    axis_steps: tuple[Ranks, ...]
+
+    @classmethod
+    def fit(cls, sample: Batch, observations: ObservationCoder, actions: ActionCoder) -> "ContextCoder":
+        rates = {name: history.changed(sample, name).mean() for name in observations.fields}
+        watched = sorted((name for name in rates if 0 < rates[name] < 0.9), key=lambda name: -rates[name])
+        steps = tuple(Ranks.fit(_last_step(sample, axis.values(sample))) for axis in actions.axes)
+        return cls(observations, actions, tuple(watched[:MOST_WATCHED]), steps)
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        return (*self.observations.fields, *self.actions.fields)
+
+    def encode(self, batch: Batch) -> Context:
+        symbols = self.actions.symbols(batch)
+        beats = history.beats(batch, symbols)
+        common = min(len(self.actions.vocabulary.values), COMMON_SYMBOLS)
+        axes = []
+        for axis, steps in zip(self.actions.axes, self.axis_steps, strict=True):
+            values = axis.values(batch)
+            axes += [batch.earlier(axis.ranks.encode(values), 1, 0), steps.encode(_last_step(batch, values))]
+        groups: dict[Group, Array] = {
+            "seen": self.observations.encode(batch),
+            "changes": history.freshness(batch, self.watched),
+            "inputs": side_by_side([history.recent(batch, symbols, common, steps=4), *axes], len(batch)),
+            "durations": history.durations(batch, symbols),
+            "beats": history.recent(batch, beats, history.BEATS, steps=8),
+            "symbol": one_hot(symbols, common),
+        }
+        return Context(batch, symbols, beats, groups)
+
+
+def _last_step(batch: Batch, values: Array) -> Array:
+    return np.asarray(batch.earlier(values, 1, np.nan) - batch.earlier(values, 2, np.nan))

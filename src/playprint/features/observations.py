@@ -1,0 +1,69 @@
+"""What the player saw, as a matrix of bytes for trees to split on."""
+
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+
+from playprint.features.coding import Ranks, Vocabulary, one_hot, side_by_side
+from playprint.recordings.batch import Batch
+from playprint.support.arrays import Array
+
+MOST_LABELS = 250
+COMMON_LABEL_SHARE = 0.025
+
+
+class NumberCoder(msgspec.Struct, frozen=True, tag="number"):
+    field: str
+    ranks: Ranks
+    has_gaps: bool
+
+    def encode(self, batch: Batch) -> list[Array]:
+        ranks = self.ranks.encode(batch.numbers(self.field))
+        return [ranks, ranks == 0] if self.has_gaps else [ranks]
+
+
+class LabelCoder(msgspec.Struct, frozen=True, tag="label"):
+    """A column for each common label. The rare ones share one, so that they cannot crowd out the rest."""
+
+    field: str
+    vocabulary: Vocabulary
+    common: int
+
+    def encode(self, batch: Batch) -> list[Array]:
+        codes = self.vocabulary.encode(batch.hashes(self.field))
+        rare = [codes] if self.common < len(self.vocabulary.values) else []
+        return [one_hot(codes, self.common), *rare]
+
+
+class ObservationCoder(msgspec.Struct, frozen=True):
+    coders: tuple[NumberCoder | LabelCoder, ...]
+
+    @classmethod
+    def fit(cls, sample: Batch, fields: Sequence[str]) -> "ObservationCoder":
+        """Learn a coding for each field that varies."""
+        coders: list[NumberCoder | LabelCoder] = []
+        for name in fields:
+            hashes = sample.hashes(name)
+            if (hashes == hashes[0]).all():
+                continue
+            if sample.fields[name].is_label:
+                vocabulary = Vocabulary.fit(hashes, MOST_LABELS)
+                shares = np.bincount(vocabulary.encode(hashes))[: len(vocabulary.values)] / len(sample)
+                common = len(shares) if len(shares) <= 8 else int((shares >= COMMON_LABEL_SHARE).sum())
+                coders.append(LabelCoder(name, vocabulary, common))
+            else:
+                numbers = sample.numbers(name)
+                coders.append(NumberCoder(name, Ranks.fit(numbers), bool(np.isnan(numbers).any())))
+        return cls(tuple(coders))
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        return tuple(coder.field for coder in self.coders)
+
+    @property
+    def number_fields(self) -> tuple[str, ...]:
+        return tuple(coder.field for coder in self.coders if isinstance(coder, NumberCoder))
+
+    def encode(self, batch: Batch) -> Array:
+        return side_by_side([column for coder in self.coders for column in coder.encode(batch)], len(batch))

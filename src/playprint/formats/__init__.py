@@ -1,0 +1,1 @@
+"""Other people's files in, a Recording out, and back."""

@@ -1,0 +1,72 @@
+"""Tables that come with their types: Parquet files, data frames and other recordings."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from playprint.formats.options import ReadOptions
+from playprint.formats.source import Source
+from playprint.recordings import native
+from playprint.recordings.recording import BATCH_STEPS, Recording
+from playprint.support.errors import PlayprintError
+
+
+def read_parquet(path: Path, options: ReadOptions) -> Source:
+    with _opened(path) as file:
+        stored, rows = file.schema_arrow, file.metadata.num_rows
+    origin = {
+        name: field.name
+        for field in stored
+        for name in _spread(pa.schema([field]).empty_table()).schema.names
+    }
+
+    def stream(columns: Sequence[str]) -> Iterator[pa.Table]:
+        with _opened(path) as file:
+            wanted = list(dict.fromkeys(origin[name] for name in columns))
+            for batch in file.iter_batches(BATCH_STEPS, columns=wanted):
+                yield _spread(pa.table(batch)).select(columns)
+
+    columns = Source.holding(str(path), _spread(stored.empty_table())).columns
+    return Source(str(path), columns, rows, stream, declared=native.declared_schema(stored, str(path)))
+
+
+def read_data_frame(frame: object, name: str) -> Source:
+    """Take a pandas or Polars frame, an Arrow table, or a dict of columns."""
+    try:
+        table = pa.table(frame)
+    except (pa.ArrowException, TypeError, ValueError) as error:
+        raise PlayprintError(
+            f"{name} cannot be read as a table ({error}). Give each column one type, and all one length."
+        ) from error
+    table = table.drop_columns([name for name in table.column_names if name.startswith("__index_level_")])
+    return Source.holding(name, _spread(table))
+
+
+def read_recording(recording: Recording) -> Source:
+    def stream(columns: Sequence[str]) -> Iterator[pa.Table]:
+        return (table.select(columns) for table in recording.tables())
+
+    columns = next(recording.tables()).schema
+    return Source(recording.name, columns, recording.steps, stream, declared=recording.schema)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[pq.ParquetFile]:
+    try:
+        # An open file, because Arrow would take some names for the address of a remote file system.
+        with path.open("rb") as raw, pq.ParquetFile(raw) as file:
+            yield file
+    except (pa.ArrowException, OSError) as error:
+        raise PlayprintError(
+            f"{path} is not readable Parquet ({error}). If it was cut short, copy or export it again."
+        ) from error
+
+
+def _spread(table: pa.Table) -> pa.Table:
+    """Give each member of a struct its own column."""
+    while any(pa.types.is_struct(kind) for kind in table.schema.types):
+        table = table.flatten()
+    return table

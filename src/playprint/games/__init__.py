@@ -1,0 +1,1 @@
+"""Games, and the scripted players that play them."""

@@ -1,0 +1,48 @@
+"""Playprint's own file: Parquet with the standard columns, and the schema in its metadata."""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import BinaryIO
+
+import msgspec
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from playprint.recordings.schema import Schema
+from playprint.support.errors import PlayprintError
+
+VERSION = 1
+_METADATA_KEY = b"playprint"
+
+
+class _Version(msgspec.Struct):
+    version: int
+
+
+def write(file: BinaryIO, schema: Schema, tables: Iterator[pa.Table]) -> None:
+    first = next(tables)
+    header = msgspec.json.encode({"version": VERSION, **msgspec.to_builtins(schema)})
+    with pq.ParquetWriter(
+        file, first.schema.with_metadata({_METADATA_KEY: header}), compression="zstd"
+    ) as out:
+        for table in chain([first], tables):
+            out.write_table(table)
+
+
+def declared_schema(columns: pa.Schema, name: str) -> Schema | None:
+    """Return what a native file says of itself, or None for any other Parquet file."""
+    header = (columns.metadata or {}).get(_METADATA_KEY)
+    if header is None:
+        return None
+    try:
+        version = msgspec.json.decode(header, type=_Version).version
+        if version <= VERSION:
+            return msgspec.json.decode(header, type=Schema)
+    except msgspec.MsgspecError as error:
+        raise PlayprintError(
+            f"{name}: its Playprint metadata is damaged ({error}). Convert the original again."
+        ) from error
+    raise PlayprintError(
+        f"{name} is a recording of version {version}, and this Playprint reads up to {VERSION}. "
+        "Upgrade Playprint."
+    )

@@ -1,0 +1,107 @@
+"""A lazy handle on recorded play."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from playprint.recordings.batch import Batch
+from playprint.recordings.episodes import Episodes
+from playprint.recordings.schema import KEY_COLUMNS, Schema
+from playprint.support import progress
+from playprint.support.arrays import Ints, offsets
+from playprint.support.errors import counted
+
+BATCH_CELLS = 4_000_000
+BATCH_STEPS = 65_536
+
+
+@dataclass(frozen=True)
+class Part:
+    """One file's rows, which come as stretches of consecutive steps."""
+
+    stream: Callable[[Sequence[str]], Iterator[pa.Table]]
+    first_steps: Ints  # each stretch's first index in the recording
+    lengths: Ints
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Recording:
+    """Recorded play, as `playprint.read` returns it. Parquet files stay on disk until they are needed.
+
+    Its public members are `players`, `steps`, `notes` and `to_table`.
+    """
+
+    name: str
+    schema: Schema
+    episodes: Episodes
+    columns: pa.Schema  # everything but the key columns, which `episodes` holds
+    parts: Sequence[Part]
+    notes: tuple[str, ...] = ()
+
+    @property
+    def players(self) -> tuple[str, ...]:
+        return self.episodes.players
+
+    @property
+    def steps(self) -> int:
+        return int(self.episodes.starts[-1])
+
+    def __repr__(self) -> str:
+        return f"<Recording of {counted(len(self.players), 'player')}, {counted(self.steps, 'step')}>"
+
+    def to_table(self) -> pa.Table:
+        """Return every column of every step as one Arrow table. This loads the whole recording."""
+        return pa.concat_tables(self.tables())
+
+    def tables(self) -> Iterator[pa.Table]:
+        """Yield every column, under its standard name."""
+        episodes = self.episodes
+        keys = {
+            "player": pa.array(episodes.players).take(episodes.player),
+            "episode": pa.array(episodes.names),
+        }
+        if episodes.session_names is not None:
+            keys["session"] = pa.array(episodes.session_names)
+        if episodes.levels:
+            keys["level"] = pa.array(episodes.levels).take(episodes.level)
+        for batch in self._batches(self.columns.names, lookback=0):
+            columns = {name: keys[name].take(batch.episode) for name in KEY_COLUMNS if name in keys}
+            columns["step"] = batch.index - episodes.starts[batch.episode]
+            yield pa.table(columns | dict(zip(batch.table.column_names, batch.table.columns, strict=True)))
+
+    def batches(self, fields: Iterable[str], lookback: int = 0, title: str = "Reading") -> Iterator[Batch]:
+        """Yield the named fields in batches, each led by `lookback` rows of the one before."""
+        known = self.schema.fields
+        columns = list(dict.fromkeys(known[name].column for name in fields))
+        batches = self._batches(columns, lookback)
+        return progress.tracked(title, batches, self.steps, lambda batch: len(batch) - batch.carried)
+
+    def _batches(self, columns: Sequence[str], lookback: int) -> Iterator[Batch]:
+        width = sum(field.column in columns for field in self.schema.fields.values())
+        size = max(1, min(BATCH_STEPS, BATCH_CELLS // max(width, 1)))
+        pending: list[Batch] = []
+        carried = rows = 0
+        for piece in self._pieces(columns, size):
+            if rows + len(piece) > size:
+                batch = Batch.join(pending, carried)
+                yield batch
+                carried, rows = min(lookback, len(batch)), 0
+                pending = [batch.take(np.arange(len(batch) - carried, len(batch)))]
+            pending.append(piece)
+            rows += len(piece)
+        yield Batch.join(pending, carried)
+
+    def _pieces(self, columns: Sequence[str], size: int) -> Iterator[Batch]:
+        fields = self.schema.fields
+        for part in self.parts:
+            edges, done = offsets(part.lengths), 0
+            for table in part.stream(columns):
+                for start in range(0, len(table), size):
+                    piece = table.slice(start, size)
+                    rows = np.arange(done, done + len(piece))
+                    stretch = np.searchsorted(edges, rows, side="right") - 1
+                    index = part.first_steps[stretch] + rows - edges[stretch]
+                    yield Batch(piece, fields, self.episodes.at(index), index)
+                    done += len(piece)

@@ -1,0 +1,53 @@
+"""What a recording's observations and actions are."""
+
+import re
+from collections.abc import Iterable
+
+import msgspec
+
+KEY_COLUMNS = ("player", "episode", "session", "level")
+
+
+class Field(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One value of each step: a whole column, or element `index` of a vector column."""
+
+    column: str
+    index: int | None = None
+    is_label: bool = False
+
+    @property
+    def name(self) -> str:
+        """The same whether the vector is one column or numbered ones."""
+        return self.column if self.index is None else f"{self.column}_{self.index}"
+
+
+class Action(Field, frozen=True, omit_defaults=True):
+    """A discrete branch with `choices` values, or a continuous axis within `bounds`."""
+
+    choices: int | None = None
+    bounds: tuple[float, float] | None = None
+
+    @property
+    def is_discrete(self) -> bool:
+        return self.choices is not None
+
+
+class Schema(msgspec.Struct, frozen=True):
+    observations: tuple[Field, ...]
+    actions: tuple[Action, ...]
+    game: str | None = None
+    step_seconds: float | None = None
+
+    @property
+    def fields(self) -> dict[str, Field]:
+        return {field.name: field for field in (*self.observations, *self.actions)}
+
+
+def natural_key(name: str) -> tuple[str, str]:
+    """Sort `run2` before `run10`."""
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), name), name
+
+
+def sorted_names(fields: Iterable[Field]) -> tuple[str, ...]:
+    """Return the fields' names in an order that does not depend on the file's."""
+    return tuple(sorted((field.name for field in fields), key=natural_key))

@@ -1,0 +1,1 @@
+"""From what a player saw to a few discrete states."""

@@ -1,0 +1,1 @@
+"""Integer states and actions in; profiles, distances and evidence out."""

@@ -1,0 +1,257 @@
+"""The compiled loops behind every measure: the gap in one state, summed over states.
+
+They share a file because Numba's cache notices changes only in the file of the function that it compiled.
+"""
+
+import numpy as np
+
+from playprint.style.layout import Layout
+from playprint.support.arrays import Flags, Floats, Ints
+from playprint.support.compiled import inlined, kernel
+
+W2, W2_PRINTED, W1, KL, MKL, BHATTACHARYYA = range(6)
+
+# What is summed over the states that a pair shares. "Own" is the query's side.
+STATES, GAPS, OWN_GAPS, OWN_VISITS, OTHER_GAPS, OTHER_VISITS = range(6)
+SUMS = 6
+
+KL_PSEUDO_COUNT = 0.5
+BHATTACHARYYA_RIDGE = 0.01
+_ROUNDING = 1e-14
+
+
+@kernel
+def finish_entries(layout: Layout, divergence: int) -> None:
+    """Turn every entry's sums into what `_gap` reads, in place."""
+    values, axes = layout.values, layout.axes
+    for state in range(len(layout.choices)):
+        choices = layout.choices[state]
+        width = 1 + choices + axes + axes * axes
+        for row in range(layout.first_value[state], layout.first_value[state + 1], width):
+            _finish(values, row, choices, axes, divergence)
+
+
+@kernel
+def sum_over_candidates(
+    layout: Layout, entries: Ints, first_candidate: int, divergence: int, kernel_width: float, sums: Floats
+) -> None:
+    """Add the gaps between one query's finished entries and those of every owner from `first_candidate` on.
+
+    `sums` has shape (owners, SUMS). With a `kernel_width`, each gap d counts as exp(-d / width).
+    """
+    values, owners, axes = layout.values, layout.owner, layout.axes
+    work = np.empty(axes * axes + axes)
+    for entry in entries:
+        state = layout.state[entry]
+        choices = layout.choices[state]
+        width = 1 + choices + axes + axes * axes
+        first, end = layout.first_entry[state], layout.first_entry[state + 1]
+        own = layout.first_value[state] + (entry - first) * width
+        for candidate in range(first + np.searchsorted(owners[first:end], first_candidate), end):
+            other = layout.first_value[state] + (candidate - first) * width
+            gap = _gap(values, own, other, choices, axes, divergence, work)
+            _add(sums, owners[candidate], gap, values[own], values[other], kernel_width)
+
+
+@kernel
+def sum_over_deals(
+    layout: Layout, deals: Flags, threshold: int, divergence: int, kernel_width: float
+) -> Floats:
+    """Return the sums (deals, SUMS) for each way to deal the owners to two sides, shape (deals, owners)."""
+    values, owners, axes = layout.values, layout.owner, layout.axes
+    sums = np.zeros((len(deals), SUMS))
+    work = np.empty(axes * axes + axes)
+    for state in range(len(layout.choices)):
+        choices = layout.choices[state]
+        width = 1 + choices + axes + axes * axes
+        first, end = layout.first_entry[state], layout.first_entry[state + 1]
+        sides = np.empty(2 * width)
+        for deal in range(len(deals)):
+            sides[:] = 0
+            for entry in range(first, end):
+                side = width * deals[deal, owners[entry]]
+                row = layout.first_value[state] + (entry - first) * width
+                for column in range(width):
+                    sides[_at(side, column)] += values[_at(row, column)]
+            if sides[0] >= threshold and sides[width] >= threshold:
+                _finish(sides, 0, choices, axes, divergence)
+                _finish(sides, width, choices, axes, divergence)
+                gap = _gap(sides, 0, width, choices, axes, divergence, work)
+                _add(sums, deal, gap, sides[0], sides[width], kernel_width)
+    return sums
+
+
+@inlined
+def _at(start: int, offset: int) -> np.uint64:
+    """An unsigned index spares the check for negative ones, which keeps loops from vectorising."""
+    return np.uint64(start + offset)
+
+
+@inlined
+def _add(sums: Floats, pair: int, gap: float, own: float, other: float, kernel_width: float) -> None:
+    if kernel_width > 0:
+        gap = np.exp(-gap / kernel_width)
+    sums[pair, STATES] += 1
+    sums[pair, GAPS] += gap
+    sums[pair, OWN_GAPS] += gap * own
+    sums[pair, OWN_VISITS] += own
+    sums[pair, OTHER_GAPS] += gap * other
+    sums[pair, OTHER_VISITS] += other
+
+
+@inlined
+def _finish(values: Floats, row: int, choices: int, axes: int, divergence: int) -> None:
+    """Sums become: visits | frequencies | mean | U with UᵀU = C, or C itself for Bhattacharyya."""
+    visits = values[row]
+    mean = row + 1 + choices
+    matrix = mean + axes
+    for column in range(1, 1 + choices + axes):
+        values[_at(row, column)] /= visits
+    size = 0.0
+    for i in range(axes):
+        size += values[matrix + i * axes + i] / visits
+        for j in range(axes):
+            scatter = values[matrix + i * axes + j] - visits * values[mean + i] * values[mean + j]
+            values[matrix + i * axes + j] = scatter / (visits - 0.5)
+    if divergence != BHATTACHARYYA:
+        _factor(values, matrix, axes, _ROUNDING * size)
+
+
+@inlined
+def _gap(values: Floats, a: int, b: int, choices: int, axes: int, divergence: int, work: Floats) -> float:
+    a_mean, b_mean = a + 1 + choices, b + 1 + choices
+    if divergence == BHATTACHARYYA:
+        overlap = 0.0 if choices else 1.0
+        for column in range(1, 1 + choices):
+            overlap += np.sqrt(values[_at(a, column)] * values[_at(b, column)])
+        return overlap * _gaussian_overlap(values, a_mean, b_mean, axes, work) if axes else overlap
+    gap = 0.0
+    if divergence == W1:
+        for column in range(1, 1 + choices):
+            gap += abs(values[_at(a, column)] - values[_at(b, column)])
+    elif divergence == KL:
+        gap = _kl(values, a, b, choices)
+    elif divergence == MKL:
+        gap = (_kl(values, a, b, choices) + _kl(values, b, a, choices)) / 2
+    elif choices:
+        for column in range(1, 1 + choices):
+            gap += (values[_at(a, column)] - values[_at(b, column)]) ** 2
+        gap = np.sqrt(gap)
+    if axes:
+        shift = 0.0
+        for i in range(axes):
+            shift += (values[_at(a_mean, i)] - values[_at(b_mean, i)]) ** 2
+        gap += np.sqrt(shift) if divergence == W2_PRINTED else shift
+        gap += _shape_gap(values, a_mean + axes, b_mean + axes, axes, work)
+    return gap
+
+
+@inlined
+def _kl(values: Floats, a: int, b: int, choices: int) -> float:
+    """KL(a ‖ b) in nats, with a pseudo-count for each choice that either side made in this state."""
+    made, total = 0, 0.0
+    for column in range(1, 1 + choices):
+        if values[a + column] > 0 or values[b + column] > 0:
+            own = values[a + column] * values[a] + KL_PSEUDO_COUNT
+            total += own * np.log(own / (values[b + column] * values[b] + KL_PSEUDO_COUNT))
+            made += 1
+    own_total, other_total = values[a] + made * KL_PSEUDO_COUNT, values[b] + made * KL_PSEUDO_COUNT
+    return float(max(total / own_total + np.log(other_total / own_total), 0.0))
+
+
+@inlined
+def _shape_gap(values: Floats, u: int, v: int, axes: int, work: Floats) -> float:
+    """tr(Ca + Cb - 2 (Ca Cb)^½), where the last trace is the sum of the singular values of U Vᵀ."""
+    if axes == 1:
+        return float((values[u] - values[v]) ** 2)
+    if axes == 2:
+        u0, u1, u3 = values[_at(u, 0)], values[_at(u, 1)], values[_at(u, 3)]
+        v0, v1, v3 = values[_at(v, 0)], values[_at(v, 1)], values[_at(v, 3)]
+        traces = u0 * u0 + u1 * u1 + u3 * u3 + v0 * v0 + v1 * v1 + v3 * v3
+        # U Vᵀ has no negative determinant, so its singular values sum to |(trace, skew part)|.
+        singular = np.sqrt((u0 * v0 + u1 * v1 + u3 * v3) ** 2 + (u1 * v3 - u3 * v1) ** 2)
+    else:
+        traces = 0.0
+        for i in range(axes):
+            for j in range(axes):
+                traces += values[u + i * axes + j] ** 2 + values[v + i * axes + j] ** 2
+                product = 0.0
+                for k in range(max(i, j), axes):
+                    product += values[u + i * axes + k] * values[v + j * axes + k]
+                work[i * axes + j] = product
+        singular = _singular_value_sum(work, axes)
+    gap = traces - 2 * singular
+    return float(gap if gap > _ROUNDING * traces else 0.0)
+
+
+@inlined
+def _factor(values: Floats, matrix: int, axes: int, negligible: float) -> None:
+    """Cholesky's upper factor, in place. A direction without variance gets a row of zeros."""
+    for i in range(axes):
+        row = matrix + i * axes
+        for j in range(axes):
+            if j < i:
+                values[row + j] = 0
+                continue
+            for k in range(i):
+                values[row + j] -= values[matrix + k * axes + i] * values[matrix + k * axes + j]
+        inverse = 1 / np.sqrt(values[row + i]) if values[row + i] > negligible else 0.0
+        for j in range(i, axes):
+            values[row + j] *= inverse
+
+
+@kernel
+def _singular_value_sum(matrix: Floats, size: int) -> float:
+    """Rotate rows until they are orthogonal (one-sided Jacobi), and add up their lengths.
+
+    At these sizes a call into LAPACK costs many times the arithmetic.
+    """
+    for _ in range(30):
+        rotated = False
+        for p in range(0, size * size, size):
+            for q in range(p + size, size * size, size):
+                pp = qq = pq = 0.0
+                for k in range(size):
+                    x, y = matrix[_at(p, k)], matrix[_at(q, k)]
+                    pp, qq, pq = pp + x * x, qq + y * y, pq + x * y
+                # The error that is left in the sum is of second order in pq.
+                if pq * pq > 1e-15 * pp * qq and min(pp, qq) > 1e-32 * max(pp, qq):
+                    half = (qq - pp) / 2
+                    tangent = pq / (half + np.copysign(np.sqrt(half * half + pq * pq), half))
+                    cosine = 1 / np.sqrt(1 + tangent * tangent)
+                    for k in range(size):
+                        x, y = matrix[_at(p, k)], matrix[_at(q, k)]
+                        matrix[_at(p, k)] = cosine * (x - tangent * y)
+                        matrix[_at(q, k)] = cosine * (tangent * x + y)
+                    rotated = True
+        if not rotated:
+            break
+    total = 0.0
+    for p in range(0, size * size, size):
+        square = 0.0
+        for k in range(size):
+            square += matrix[_at(p, k)] ** 2
+        total += np.sqrt(square)
+    return total
+
+
+@kernel
+def _gaussian_overlap(values: Floats, a: int, b: int, axes: int, work: Floats) -> float:
+    """The Bhattacharyya coefficient of two Gaussians, with a ridge on both covariances."""
+    log_overlap = 0.0
+    for share in (1.0, 0.0, 0.5):
+        for k in range(axes * axes):
+            work[k] = share * values[a + axes + k] + (1 - share) * values[b + axes + k]
+        for i in range(axes):
+            work[i * axes + i] += BHATTACHARYYA_RIDGE
+        _factor(work, 0, axes, 0.0)
+        for i in range(axes):
+            log_overlap += np.log(work[i * axes + i]) * (-1.0 if share == 0.5 else 0.5)
+    whitened = axes * axes
+    for i in range(axes):
+        shift = values[a + i] - values[b + i]
+        for k in range(i):
+            shift -= work[k * axes + i] * work[whitened + k]
+        work[whitened + i] = shift / work[i * axes + i]
+        log_overlap -= work[whitened + i] ** 2 / 8
+    return float(np.exp(log_overlap))

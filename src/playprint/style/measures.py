@@ -1,0 +1,138 @@
+"""The playstyle distance (Lin, Chiu and Wu, 2021) and similarities (2024), between many profiles at once."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from playprint.style import kernels
+from playprint.style.kernels import GAPS, OTHER_GAPS, OTHER_VISITS, OWN_GAPS, OWN_VISITS, STATES, SUMS
+from playprint.style.layout import lay_out, visits_of_row
+from playprint.style.profiles import Profiles
+from playprint.support import progress
+from playprint.support.arrays import Floats, changes, offsets
+from playprint.support.compiled import thread_count
+
+MEASURES = ("distance", "similarity", "bhattacharyya")
+WEIGHTINGS = ("expected", "uniform")
+DIVERGENCES = {
+    "w2": kernels.W2,
+    "w2-printed": kernels.W2_PRINTED,
+    "w1": kernels.W1,
+    "kl": kernels.KL,
+    "mkl": kernels.MKL,
+}
+_QUERIES_PER_TASK = 16
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    divergence: str
+    weighting: str
+    threshold: int
+    discrete: bool  # whether there are discrete actions
+    scales: Floats  # what each axis is divided by
+
+    @property
+    def is_distance(self) -> bool:
+        return self.name == "distance"
+
+    @property
+    def is_symmetric(self) -> bool:
+        return self.name == "bhattacharyya" or (self.is_distance and self.divergence != "kl")
+
+    @property
+    def gap(self) -> int:
+        return kernels.BHATTACHARYYA if self.name == "bhattacharyya" else DIVERGENCES[self.divergence]
+
+    def value(self, sums: Floats, union: Floats | int) -> Floats:
+        """Return the measure from the kernels' sums (..., SUMS) and the number of states in the union."""
+        if not self.is_distance:
+            return np.asarray(sums[..., GAPS] / union)
+        if self.weighting == "uniform":
+            return _mean(sums, GAPS, STATES)
+        return (_mean(sums, OWN_GAPS, OWN_VISITS) + _mean(sums, OTHER_GAPS, OTHER_VISITS)) / 2
+
+
+@dataclass(frozen=True)
+class Measured:
+    """Matrices of shape (queries, candidates). A distance is NaN where the two share no state."""
+
+    value: Floats
+    directed: Floats  # equation 6, d(query | candidate): the mean gap where the candidate goes
+    overlap: Floats  # states kept over states in the union
+    kernel_width: Floats  # the similarity's D for each query; 0 for the other measures
+
+
+def all_pairs(profiles: Profiles, owners: int, measure: Measure) -> Measured:
+    """Measure every owner against every other."""
+    return _Sweep(profiles, owners, measure).run(owners, first_candidate=0)
+
+
+def against(profiles: Profiles, queries: int, candidates: int, measure: Measure) -> Measured:
+    """Measure the first `queries` owners against the `candidates` that follow them."""
+    return _Sweep(profiles, queries + candidates, measure).run(queries, first_candidate=queries)
+
+
+class _Sweep:
+    def __init__(self, profiles: Profiles, owners: int, measure: Measure) -> None:
+        self.owners, self.measure = owners, measure
+        self.visited = profiles.rows(changes(profiles.owner, profiles.state))
+        kept = profiles.rows(visits_of_row(profiles) >= measure.threshold)
+        self.layout = lay_out(kept, measure.discrete, measure.scales)
+        kernels.finish_entries(self.layout, measure.gap)
+        self.entries = np.argsort(self.layout.owner, kind="stable")
+        self.first_entry = offsets(np.bincount(self.layout.owner, minlength=owners))
+
+    def run(self, queries: int, first_candidate: int) -> Measured:
+        union = self._unions(queries, first_candidate)
+        value, directed, reverse, kept = (np.full(union.shape, np.nan) for _ in range(4))
+        widths = np.zeros(queries)
+        mirrored = self.measure.is_symmetric and first_candidate == 0
+
+        def work(first: int) -> None:
+            for query in range(first, min(first + _QUERIES_PER_TASK, queries)):
+                start = query if mirrored else first_candidate
+                if self.measure.name == "similarity":
+                    others = np.delete(self._sums(query, start, 0.0), query, axis=0).sum(axis=0)
+                    widths[query] = others[GAPS] / max(others[STATES], 1) + 1e-8
+                sums = self._sums(query, start, widths[query])[first_candidate:]
+                value[query] = self.measure.value(sums, union[query])
+                directed[query] = _mean(sums, OTHER_GAPS, OTHER_VISITS)
+                reverse[query] = _mean(sums, OWN_GAPS, OWN_VISITS)
+                kept[query] = sums[:, STATES]
+
+        progress.in_threads("Comparing", work, range(0, queries, _QUERIES_PER_TASK), thread_count())
+        if mirrored:
+            below = np.tri(queries, k=-1, dtype=bool)
+            value, kept = np.where(below, value.T, value), np.where(below, kept.T, kept)
+            directed = np.where(below, reverse.T, directed)
+        return Measured(value, directed, kept / union, widths)
+
+    def _sums(self, query: int, first_candidate: int, kernel_width: float) -> Floats:
+        sums = np.zeros((self.owners, SUMS))
+        entries = self.entries[self.first_entry[query] : self.first_entry[query + 1]]
+        kernels.sum_over_candidates(
+            self.layout, entries, first_candidate, self.measure.gap, kernel_width, sums
+        )
+        return sums
+
+    def _unions(self, queries: int, first_candidate: int) -> Floats:
+        """Count the states that either of a pair visited, however rarely."""
+        from scipy.sparse import csr_array
+
+        states, state = np.unique(self.visited.state, return_inverse=True)
+        ones = np.ones(len(state), dtype=np.float32)
+        visits = csr_array((ones, (self.visited.owner, state)), shape=(self.owners, len(states)))
+        sizes = np.diff(visits.indptr).astype(np.float64)
+        if len(state) > self.owners * len(states) / 20:
+            dense = visits.toarray()
+            shared = dense[:queries] @ dense[first_candidate:].T
+        else:
+            shared = (visits[:queries] @ visits[first_candidate:].T).toarray()
+        return np.asarray(sizes[:queries, None] + sizes[first_candidate:] - shared)
+
+
+def _mean(sums: Floats, total: int, weight: int) -> Floats:
+    with np.errstate(invalid="ignore"):
+        return np.asarray(sums[..., total] / sums[..., weight])

@@ -1,0 +1,80 @@
+"""Profiles: raw, sparse statistics of what each owner did in each state."""
+
+from collections.abc import Iterable, Sequence
+
+import msgspec
+import numpy as np
+
+from playprint.support.arrays import Array, Floats, Hashes, Ints, changes
+
+
+class Profiles(msgspec.Struct, frozen=True):
+    """One row for each owner, state and joint choice that occurred, sorted in that order.
+
+    An owner is a player, or any part of their play. Each row has the number of steps, and the mean
+    (rows, axes) and scatter (rows, axes, axes) of the continuous axes over them. Profiles add up: the
+    sum over any division of the steps is the profile of them all.
+    """
+
+    owner: Ints
+    state: Hashes
+    choice: Hashes
+    count: Ints
+    mean: Floats
+    scatter: Floats
+
+    def __post_init__(self) -> None:
+        rows, axes = self.mean.shape
+        lengths = {len(self.owner), len(self.state), len(self.choice), len(self.count)}
+        if lengths != {rows} or self.scatter.shape != (rows, axes, axes) or self.owner.min(initial=0) < 0:
+            raise ValueError("the profiles are malformed")
+
+    @classmethod
+    def of_steps(cls, owner: Ints, states: Hashes, choice: Hashes, axes: Floats) -> "Profiles":
+        """Count each step once in each of its states, shape (steps, scales). Scales must not share states."""
+        steps = np.repeat(np.arange(len(owner)), states.shape[1])
+        scatter = np.zeros((len(steps), axes.shape[1], axes.shape[1]))
+        count = np.ones(len(steps), dtype=np.int64)
+        return cls(owner[steps], states.ravel(), choice[steps], count, axes[steps], scatter)._merged()
+
+    @classmethod
+    def sum(cls, parts: Iterable["Profiles"]) -> "Profiles":
+        """Add up profiles, holding little more than the result in memory."""
+        held: list[Profiles] = []
+        for part in parts:
+            held.append(part)
+            if sum(len(one.count) for one in held) > max(2 * len(held[0].count), 2_000_000):
+                held = [cls._stacked(held)._merged()]
+        return held[0] if len(held) == 1 else cls._stacked(held)._merged()
+
+    def __add__(self, other: "Profiles") -> "Profiles":
+        return Profiles.sum([self, other])
+
+    def regrouped(self, new_owner: Ints) -> "Profiles":
+        """Hand the steps of each owner i to `new_owner[i]`."""
+        return msgspec.structs.replace(self, owner=new_owner[self.owner])._merged()
+
+    def rows(self, chosen: Array | slice) -> "Profiles":
+        return Profiles(*(column[chosen] for column in msgspec.structs.astuple(self)))
+
+    @classmethod
+    def _stacked(cls, parts: Sequence["Profiles"]) -> "Profiles":
+        return cls(*map(np.concatenate, zip(*map(msgspec.structs.astuple, parts), strict=True)))
+
+    def _merged(self) -> "Profiles":
+        """Sort, and join equal rows by the pairwise update of Chan, Golub and LeVeque (1979)."""
+        states, state = np.unique(self.state, return_inverse=True)
+        choices, choice = np.unique(self.choice, return_inverse=True)
+        if (int(self.owner.max()) + 1) * len(states) * len(choices) < 2**63:
+            rows = self.rows(
+                np.argsort((self.owner.astype(np.int64) * len(states) + state) * len(choices) + choice)
+            )
+        else:
+            rows = self.rows(np.lexsort((choice, state, self.owner)))
+        starts = np.flatnonzero(changes(rows.owner, rows.state, rows.choice))
+        count = np.add.reduceat(rows.count, starts)
+        mean = np.add.reduceat(rows.count[:, None] * rows.mean, starts) / count[:, None]
+        away = rows.mean - np.repeat(mean, np.diff(starts, append=len(rows.count)), axis=0)
+        between = rows.count[:, None, None] * away[:, :, None] * away[:, None, :]
+        scatter = np.add.reduceat(rows.scatter + between, starts)
+        return Profiles(rows.owner[starts], rows.state[starts], rows.choice[starts], count, mean, scatter)

@@ -1,0 +1,58 @@
+"""Names for array types, and small operations on runs and groups of rows."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Flags = NDArray[np.bool_]
+Hashes = NDArray[np.uint64]
+
+
+def changes(*keys: Array) -> Flags:
+    """Mark the first row, and each row at which any key differs from the row before."""
+    changed = np.zeros(len(keys[0]), dtype=bool)
+    changed[:1] = True
+    for key in keys:
+        changed[1:] |= key[1:] != key[:-1]
+    return changed
+
+
+def run_numbers(*keys: Array) -> Ints:
+    """Number the runs of equal consecutive rows 0, 1, 2..."""
+    return np.cumsum(changes(*keys)) - 1
+
+
+def group_numbers(*keys: Array) -> Ints:
+    """Number the distinct combinations of keys 0, 1, 2... in sorted order."""
+    order = np.lexsort(keys[::-1])
+    numbers = np.empty(len(order), dtype=np.int64)
+    numbers[order] = run_numbers(*(key[order] for key in keys))
+    return numbers
+
+
+def first_rows(groups: Ints) -> Ints:
+    """Return the first row of each distinct group, in sorted order of the groups."""
+    return np.unique(groups, return_index=True)[1]
+
+
+def offsets(lengths: Ints) -> Ints:
+    """Return where each of these lengths starts when laid end to end, and then the total."""
+    return np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
+
+
+def spans(starts: Ints, lengths: Ints) -> Ints:
+    """Return range(start, start + length) for every pair, joined."""
+    edges = offsets(lengths)
+    return np.arange(edges[-1]) + np.repeat(starts - edges[:-1], lengths)
+
+
+def even_shares(sizes: Ints, shares: int) -> Ints:
+    """Deal consecutive, indivisible items into at most `shares` groups of about equal size."""
+    if shares >= len(sizes):
+        return np.arange(len(sizes))
+    middles = np.cumsum(sizes) - sizes / 2
+    return run_numbers((middles / sizes.sum() * shares).astype(np.int64))

@@ -1,0 +1,40 @@
+"""Writing files so that a failure leaves the earlier file whole."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from playprint.support.errors import PlayprintError
+
+PathLike = str | os.PathLike[str]
+
+
+def require_writable(path: Path, force: bool) -> None:
+    """Refuse before long work starts, and not after it."""
+    if path.is_dir():
+        raise PlayprintError(f"{path} is a folder. Give the name of a file to write.")
+    if path.exists() and not force:
+        raise PlayprintError(f"{path} already exists. Choose another name, or replace it with --force.")
+
+
+@contextmanager
+def written_atomically(path: Path) -> Iterator[BinaryIO]:
+    """Yield a file that takes the place of `path` only once it is complete."""
+    draft = path.with_name(f".playprint-{secrets.token_hex(6)}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("xb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise PlayprintError(
+            f"{path} could not be written: {error.strerror or error}. Check the folder and its free space."
+        ) from error

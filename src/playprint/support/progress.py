@@ -1,0 +1,49 @@
+"""Progress of long work. Silent unless a caller, such as the command line, listens."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+Advance = Callable[[float], None]
+Listener = Callable[[str, float], AbstractContextManager[Advance]]
+
+_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+
+
+@contextmanager
+def reported_to(listener: Listener) -> Iterator[None]:
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+def task(title: str, total: float) -> AbstractContextManager[Advance]:
+    """Announce `total` units of work. Call the value with each amount done."""
+    listener = _listener.get()
+    return listener(title, total) if listener else nullcontext(lambda amount: None)
+
+
+def tracked(
+    title: str, items: Iterable[Item], total: float, size: Callable[[Item], float] = lambda item: 1
+) -> Iterator[Item]:
+    with task(title, total) as advance:
+        for item in items:
+            yield item
+            advance(size(item))
+
+
+def in_threads(
+    title: str, work: Callable[[Item], Outcome], items: Sequence[Item], threads: int
+) -> list[Outcome]:
+    pool = ThreadPoolExecutor(threads)
+    try:
+        return list(tracked(title, pool.map(work, items), len(items)))
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,1 @@
+"""The public functions: each reads files, calls down, and writes files."""

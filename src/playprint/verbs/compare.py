@@ -1,0 +1,46 @@
+from typing import TYPE_CHECKING, Unpack
+
+from playprint.analysis.comparison import compare_players
+from playprint.analysis.encoder import MeasureSettings, StateSettings
+from playprint.analysis.results import Comparison
+from playprint.formats.options import ReadOptions
+from playprint.formats.reading import Play, read
+from playprint.support.errors import require_at_least
+from playprint.support.files import PathLike
+from playprint.verbs.encoders import encoder_for
+
+if TYPE_CHECKING:
+    from playprint.analysis.model import Model
+
+
+def compare(
+    *play: Play,
+    model: "Model | PathLike | None" = None,
+    states: str = "auto",
+    history: int = 0,
+    measure: str = "distance",
+    divergence: str = "w2",
+    weighting: str = "expected",
+    threshold: int | None = None,
+    resamples: int | None = None,
+    seed: int = 0,
+    **options: Unpack[ReadOptions],
+) -> Comparison:
+    """Measure how differently each pair of players plays, and test whether the difference is real.
+
+    Args:
+        model: A fitted model whose states to use, so that figures compare across calls.
+        states: "auto", "none", "exact" or "trees".
+        history: How many earlier steps belong to a state.
+        measure: "distance", "similarity" or "bhattacharyya".
+        divergence: The gap in one state: "w2", "w2-printed", "w1", "kl" or "mkl".
+        weighting: Of the states in a distance: "expected" or "uniform".
+        threshold: The least visits to a state on each side. By default 2, but 1 for the similarities.
+        resamples: Permutations for each pair; 0 skips the tests. By default, as many as stay quick.
+    """
+    state_settings = StateSettings(states, history, seed)
+    measure_settings = MeasureSettings(measure, divergence, weighting, threshold)
+    require_at_least("resamples", resamples, 0)
+    recording = read(play, options)
+    encoder = encoder_for(recording, model, state_settings)
+    return compare_players(recording, encoder, encoder.measure(measure_settings), resamples, seed)

@@ -1,0 +1,93 @@
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import Unpack
+
+from playprint.analysis import identification
+from playprint.analysis.encoder import MeasureSettings, StateSettings
+from playprint.analysis.identifier import Identifier
+from playprint.analysis.model import Model
+from playprint.analysis.results import Identification
+from playprint.formats.options import ReadOptions
+from playprint.formats.reading import Play, read
+from playprint.recordings.recording import Recording
+from playprint.recordings.splits import runs, sample
+from playprint.style.measures import MEASURES
+from playprint.support.archive import looks_like_archive
+from playprint.support.errors import PlayprintError, require_at_least, require_choice
+from playprint.support.files import PathLike
+from playprint.verbs.encoders import encoder_for, opened
+
+
+def identify(
+    known: "Play | Model",
+    unknown: Play,
+    *,
+    window: int | None = None,
+    stranger_prior: float = 0.5,
+    model: Model | PathLike | None = None,
+    states: str = "auto",
+    history: int = 0,
+    measure: str = "likelihood",
+    divergence: str = "w2",
+    weighting: str = "expected",
+    threshold: int | None = None,
+    seed: int = 0,
+    **options: Unpack[ReadOptions],
+) -> Identification:
+    """Say which known player played each player's part of `unknown`, or each window of it.
+
+    Args:
+        known: Labelled play, or a model fitted on it.
+        window: Identify each stretch of this many steps by itself.
+        stranger_prior: How likely it is, before looking, that a run is by none of the known players.
+        measure: "likelihood", or one of `compare`'s, which give no probabilities.
+
+    The other arguments are those of `compare`.
+    """
+    settings = StateSettings(states, history, seed)
+    require_choice("measure", measure, ("likelihood", *MEASURES))
+    paper = MeasureSettings(
+        "distance" if measure == "likelihood" else measure, divergence, weighting, threshold
+    )
+    if measure == "likelihood" and (divergence, weighting, threshold) != ("w2", "expected", None):
+        raise PlayprintError(
+            "--divergence, --weighting and --threshold do nothing to a likelihood. Add --measure distance."
+        )
+    require_at_least("window", window, 1)
+    if not 0 < stranger_prior < 1:
+        raise PlayprintError(
+            f"--stranger-prior cannot be {stranger_prior}. Give a probability between 0 and 1."
+        )
+
+    if isinstance(known, Model) or (isinstance(known, str | os.PathLike) and _is_model_file(Path(known))):
+        if model is not None:
+            raise PlayprintError("The known play is a model already. Leave out --model.")
+        source: Model | Recording = opened(known, settings)
+    else:
+        source = read(known, options)
+    strangers = read(unknown, options, player_optional=True)
+    encoder = source.encoder if isinstance(source, Model) else encoder_for(source, model, settings)
+    encoder.require_compatible(strangers)
+    cuts = runs(strangers.episodes, window)
+
+    if measure == "likelihood":
+        if isinstance(source, Model):
+            identifier = source.identifier
+        else:
+            identifier = Identifier.fit(source, sample(source, source.schema.fields, seed), encoder, seed)
+        result = identification.by_likelihood(
+            strangers, cuts, source.players, encoder, identifier, stranger_prior
+        )
+    else:
+        chosen = encoder.measure(paper)
+        if isinstance(source, Model):
+            profiles = source.profiles if chosen.is_distance else source.pooled_profiles
+        else:
+            profiles = encoder.profiles(source, runs(source.episodes).cut, all_scales=not chosen.is_distance)
+        result = identification.by_measure(strangers, cuts, source.players, encoder, profiles, chosen)
+    return replace(result, notes=list(dict.fromkeys([*source.notes, *result.notes])))
+
+
+def _is_model_file(path: Path) -> bool:
+    return path.is_file() and os.access(path, os.R_OK) and looks_like_archive(path)
