@@ -13,6 +13,7 @@ from playprint.support.arrays import Flags, Floats, Ints
 # Beliefs before any rehearsal, as a mean and a spread. With little known play they decide.
 TOTAL_WEIGHT = 0.5
 WEIGHT_SPREAD = 0.25
+TIED_FREEDOM = 0.15
 LENGTH_POWER_SPREAD = 0.1
 LEVEL_BONUS_SPREAD = 0.5
 STRANGER_PRIOR = np.array([0.0, 1.0, 0.0])
@@ -51,12 +52,18 @@ class Calibration(msgspec.Struct, frozen=True):
     stranger_weights: Floats
 
     @classmethod
-    def default(cls, views: int) -> "Calibration":
-        return cls(np.full(2 * views, TOTAL_WEIGHT / views), 0.0, 0.0, np.tile(STRANGER_PRIOR, 2))
+    def default(cls, tied: Flags) -> "Calibration":
+        """`tied` marks the views that are tied to levels. They start with no weight on new ones."""
+        return cls(
+            np.append(np.ones(len(tied)), ~tied) * TOTAL_WEIGHT / len(tied),
+            0.0,
+            0.0,
+            np.tile(STRANGER_PRIOR, 2),
+        )
 
     @classmethod
-    def fit(cls, rehearsal: Rehearsal) -> "Calibration":
-        ranking = _fit_ranking(rehearsal)
+    def fit(cls, rehearsal: Rehearsal, tied: Flags) -> "Calibration":
+        ranking = _fit_ranking(rehearsal, tied)
         return msgspec.structs.replace(ranking, stranger_weights=_fit_strangers(rehearsal, ranking))
 
     def scores(self, evidence: Evidence) -> Floats:
@@ -73,16 +80,16 @@ class Calibration(msgspec.Struct, frozen=True):
         return np.asarray(expit(np.log(prior / (1 - prior)) - (signs * self.stranger_weights).sum(axis=1)))
 
 
-def _fit_ranking(rehearsal: Rehearsal) -> Calibration:
+def _fit_ranking(rehearsal: Rehearsal, tied: Flags) -> Calibration:
     """Minimise the log-loss of the true players, with no view counting against its own evidence."""
     evidence, weight = rehearsal.evidence, rehearsal.weight
     features, log_length = evidence.features, evidence.log_length
     runs, views = np.arange(len(features)), evidence.log_ratios.shape[2]
-    default = Calibration.default(views)
+    default = Calibration.default(tied)
     mean = np.append(default.weights, [0, 0])
-    spread = np.append(
-        np.full(2 * views, WEIGHT_SPREAD / np.sqrt(views)), [LENGTH_POWER_SPREAD, LEVEL_BONUS_SPREAD]
-    )
+    # The trees have seen the level that a rehearsal holds out, so it flatters the views tied to levels.
+    freedom = np.append(np.ones(views), np.where(tied, TIED_FREEDOM, 1))
+    spread = np.append(freedom * WEIGHT_SPREAD / np.sqrt(views), [LENGTH_POWER_SPREAD, LEVEL_BONUS_SPREAD])
     barred = np.where(rehearsal.candidates, 0, -np.inf)
 
     def loss(standard: Floats) -> tuple[float, Floats]:

@@ -17,7 +17,7 @@ from playprint.recordings.batch import Batch
 from playprint.recordings.recording import Recording
 from playprint.recordings.splits import Cut, runs
 from playprint.states.trees import TreeStates
-from playprint.style.evidence import Tally, log_ratios
+from playprint.style.evidence import Tally
 from playprint.support import progress
 from playprint.support.arrays import Floats
 from playprint.support.compiled import thread_count
@@ -49,12 +49,13 @@ class Identifier(msgspec.Struct, frozen=True):
             .encode(context, encoder)
             .tally(np.arange(len(sample)), labels.level, max(len(episodes.levels), 1))
         )
+        tied = np.array([view.is_tied_to_levels for view in views])
         return cls(
             coder,
             views,
             _tallies(recording, runs(episodes).cut, coder, views, encoder),
             KnownLevels.of(episodes, places),
-            Calibration.fit(rehearsal) if rehearsal else Calibration.default(len(views)),
+            Calibration.fit(rehearsal, tied) if rehearsal else Calibration.default(tied),
             float(rehearsal.weight.sum()) if rehearsal else 0.0,
         )
 
@@ -63,7 +64,7 @@ class Identifier(msgspec.Struct, frozen=True):
         tallies = _tallies(recording, cut, self.coder, self.views, encoder)
 
         def weigh(view: int) -> Floats:
-            return log_ratios(self.known[view], tallies[view], self.views[view].division.partitions)
+            return self.views[view].log_ratios(self.known[view], tallies[view])
 
         ratios = progress.in_threads("Weighing evidence", weigh, range(len(self.views)), thread_count())
         steps = np.bincount(cut.owner, np.diff(cut.starts, append=recording.steps)).astype(np.int64)
@@ -94,10 +95,9 @@ def _rehearse(context: Context, views: Sequence[View], encoder: Encoder, labels:
     def weigh(view: View) -> Floats:
         encoded = view.encode(context, encoder)
         ratios = [
-            log_ratios(
+            view.log_ratios(
                 encoded.tally(fold.learned, labels.player[fold.learned], labels.players),
                 encoded.tally(fold.rows, fold.run_of_row, len(fold.lengths)),
-                view.division.partitions,
             )
             for fold in folds
         ]

@@ -1,22 +1,19 @@
 """Views of play. Each divides steps into states in several ways, and watches one aspect of the action."""
 
-from typing import Literal
-
 import msgspec
 import numpy as np
 
 from playprint.analysis.encoder import Encoder
-from playprint.features import history
 from playprint.features.channels import Channel, find_channels
 from playprint.features.coding import Vocabulary
-from playprint.features.context import Context, ContextCoder, Group
+from playprint.features.context import Context, ContextCoder, Group, Habit
 from playprint.states.forest import Forest, random_forest
-from playprint.style.evidence import Tally
+from playprint.style.evidence import Tally, log_ratios
 from playprint.support import progress
-from playprint.support.arrays import Ints
+from playprint.support.arrays import Floats, Ints
 from playprint.support.compiled import thread_count
 
-Target = Literal["symbol", "beat"] | Channel
+Target = Habit | Channel
 
 TREES_PER_VIEW = 16
 TREES_FOR_ALL_CHANNELS = 96
@@ -28,6 +25,8 @@ _DESIGNS: dict[str, tuple[tuple[Group, ...], Target, tuple[int, ...]]] = {
     "place": (("seen",), "symbol", (32, 64, 128, 256)),
     "sequence": (("inputs", "durations"), "symbol", (16, 32, 64, 128)),
     "rhythm": (("inputs", "durations", "beats"), "beat", (32, 64, 128, 256)),
+    "pace": (("strokes",), "latency", (8, 16, 32, 64)),
+    "latency": (("strokes", "effects"), "latency", (16, 32, 64, 128)),
     "response": (("changes", "inputs", "durations"), "symbol", (32, 64, 128, 256)),
     "reaction": (("changes", "durations", "beats"), "beat", (32, 64, 128, 256)),
     "situation": (("seen", "changes", "inputs", "durations"), "symbol", (64, 128, 256, 512)),
@@ -78,6 +77,21 @@ class View(msgspec.Struct, frozen=True):
     target: Target
     codes: int
 
+    @property
+    def is_tied_to_levels(self) -> bool:
+        """Whether it asks what the player chose where, which a new level changes."""
+        return (
+            isinstance(self.target, str)
+            and isinstance(self.division, Leaves)
+            and "seen" in self.division.groups
+        )
+
+    def log_ratios(self, known: Tally, runs: Tally) -> Floats:
+        # A quick player is quick in some states and not in others, so timing borrows nothing across states.
+        return log_ratios(
+            known, runs, self.division.partitions, tilted=self.target not in ("beat", "latency")
+        )
+
     def encode(self, context: Context, encoder: Encoder) -> "Encoded":
         return Encoded(self, self.division.encode(context, encoder), _codes(self.target, context))
 
@@ -104,9 +118,7 @@ def learn_views(context: Context, coder: ContextCoder, encoder: Encoder, seed: i
     has_symbols = len(coder.actions.vocabulary.values) > 1
 
     def size(target: Target) -> int:
-        if isinstance(target, str):
-            return history.BEATS if target == "beat" else coder.actions.vocabulary.size
-        return target.size
+        return coder.size(target) if isinstance(target, str) else target.size
 
     if encoder.kind != "trees":
         states = encoder.states.encode(context.batch)[:, 0]
@@ -150,6 +162,4 @@ def learn_views(context: Context, coder: ContextCoder, encoder: Encoder, seed: i
 
 
 def _codes(target: Target, context: Context) -> Ints:
-    if isinstance(target, str):
-        return context.beats if target == "beat" else context.symbols
-    return target.encode(context.batch)
+    return context.habits[target] if isinstance(target, str) else target.encode(context.batch)

@@ -13,7 +13,8 @@ from playprint.features.observations import ObservationCoder
 from playprint.recordings.batch import Batch
 from playprint.support.arrays import Array, Ints
 
-Group = Literal["seen", "changes", "inputs", "durations", "beats", "symbol"]
+Group = Literal["seen", "changes", "inputs", "durations", "beats", "symbol", "strokes", "effects"]
+Habit = Literal["symbol", "beat", "latency"]
 
 COMMON_SYMBOLS = 12
 MOST_WATCHED = 32
@@ -22,8 +23,7 @@ MOST_WATCHED = 32
 @dataclass(frozen=True)
 class Context:
     batch: Batch
-    symbols: Ints
-    beats: Ints
+    habits: dict[Habit, Ints]
     groups: dict[Group, Array]
 
     def features(self, groups: tuple[Group, ...]) -> Array:
@@ -47,6 +47,11 @@ class ContextCoder(msgspec.Struct, frozen=True):
     def fields(self) -> tuple[str, ...]:
         return (*self.observations.fields, *self.actions.fields)
 
+    def size(self, habit: Habit) -> int:
+        return {"symbol": self.actions.vocabulary.size, "beat": history.BEATS, "latency": history.LATENCIES}[
+            habit
+        ]
+
     def encode(self, batch: Batch) -> Context:
         symbols = self.actions.symbols(batch)
         beats = history.beats(batch, symbols)
@@ -62,8 +67,12 @@ class ContextCoder(msgspec.Struct, frozen=True):
             "durations": history.durations(batch, symbols),
             "beats": history.recent(batch, beats, history.BEATS, steps=8),
             "symbol": one_hot(symbols, common),
+            "strokes": history.strokes(batch, symbols, common),
+            "effects": history.effects(batch, symbols, self.watched),
         }
-        return Context(batch, symbols, beats, groups)
+        return Context(
+            batch, {"symbol": symbols, "beat": beats, "latency": history.latencies(batch, symbols)}, groups
+        )
 
 
 def _last_step(batch: Batch, values: Array) -> Array:

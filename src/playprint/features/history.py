@@ -11,10 +11,13 @@ from playprint.recordings.batch import Batch
 from playprint.support.arrays import Array, Flags, Ints
 
 LONGEST = 63
-LOOKBACK = 4 * (LONGEST + 1)
+LOOKBACK = 5 * (LONGEST + 1)
 
 IDLE, AGAIN, NEW = 0, 1, 2
 BEATS = 3
+
+_LATENCY_EDGES = (2, 3, 4, 5, 8)
+LATENCIES = len(_LATENCY_EDGES) + 1
 
 
 def steps_since(batch: Batch, happened: Flags) -> tuple[Ints, Ints]:
@@ -53,6 +56,37 @@ def durations(batch: Batch, symbols: Ints) -> Array:
             columns.append(_on_log_scale(elapsed))
             elapsed = np.where(row >= 0, elapsed[row], 0)
     return side_by_side(columns, len(batch))
+
+
+def latencies(batch: Batch, symbols: Ints) -> Ints:
+    """Say how soon each input came after the one before, in `LATENCIES` classes. Other steps are -1."""
+    elapsed, last_input = steps_since(batch, symbols != 0)
+    return np.where(
+        (symbols != 0) & (last_input >= 0), np.searchsorted(_LATENCY_EDGES, elapsed, side="right"), -1
+    )
+
+
+def strokes(batch: Batch, symbols: Ints, count: int) -> Array:
+    """Return this input and the three before it, with their latencies, but not this one's.
+
+    The level decides which keys follow which. How quickly they follow is the player's own, as in typing.
+    """
+    _, last_input = steps_since(batch, symbols != 0)
+    stroke = side_by_side([beats(batch, symbols) == AGAIN, one_hot(symbols, count)], len(batch))
+    timed = side_by_side([stroke, latencies(batch, symbols) + 1], len(batch))
+    columns = [stroke]
+    for _ in range(3):
+        timed = timed[last_input] * (last_input >= 0)[:, None]
+        columns.append(timed)
+    return side_by_side(columns, len(batch))
+
+
+def effects(batch: Batch, symbols: Ints, fields: tuple[str, ...]) -> Array:
+    """Return which fields changed right after the last input."""
+    _, last_input = steps_since(batch, symbols != 0)
+    return side_by_side(
+        [changed(batch, field)[last_input + 1] & (last_input >= 0) for field in fields], len(batch)
+    )
 
 
 def changed(batch: Batch, field: str) -> Flags:

@@ -75,7 +75,7 @@ class Tally(msgspec.Struct, frozen=True):
         )
 
 
-def log_ratios(known: Tally, runs: Tally, partitions: int) -> Floats:
+def log_ratios(known: Tally, runs: Tally, partitions: int, tilted: bool) -> Floats:
     """Return log p(run | player) - log p(run | stranger), shape (runs, players), averaged over partitions."""
     if (known.states, known.codes) != (runs.states, runs.codes):
         raise ValueError("the tallies are of different views")
@@ -87,7 +87,9 @@ def log_ratios(known: Tally, runs: Tally, partitions: int) -> Floats:
     columns = []
     for first in range(0, known.owners, _PLAYERS_AT_ONCE):
         own = counts[first : first + _PLAYERS_AT_ONCE].toarray().T.reshape(known.states, known.codes, -1)
-        urns = _fill_urns(np.ascontiguousarray(own), population, partitions)
+        urns = _fill_urns(
+            np.ascontiguousarray(own), population, TILT_PSEUDO_COUNT * partitions if tilted else 1e300
+        )
         scores = _draw(urns, urns.sum(axis=1), runs.first_cell, runs.cell, runs.count)
         columns.append(scores[:, :-1] - scores[:, -1:])
     return np.hstack(columns) / partitions
@@ -117,11 +119,11 @@ def _count(
 
 
 @kernel
-def _fill_urns(own: Ints, population: Floats, partitions: int) -> Floats:
+def _fill_urns(own: Ints, population: Floats, tilt_pseudo_count: float) -> Floats:
     """Return the balls (states, codes, players + 1) from the players' counts. The last urn is the stranger's."""
     states, codes, players = own.shape
     visits = np.zeros((states, players))
-    observed = np.full((codes, players), TILT_PSEUDO_COUNT * partitions)
+    observed = np.full((codes, players), tilt_pseudo_count)
     expected = observed.copy()
     for state in range(states):
         for code in range(codes):
