@@ -1,5 +1,6 @@
 """From each view's evidence to probabilities that can be trusted, learned on rehearsals."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import msgspec
@@ -16,15 +17,21 @@ WEIGHT_SPREAD = 0.25
 TIED_FREEDOM = 0.15
 LENGTH_POWER_SPREAD = 0.1
 LEVEL_BONUS_SPREAD = 0.5
-STRANGER_PRIOR = np.array([0.0, 1.0, 0.0])
-STRANGER_SPREAD = np.array([3.0, 1.0, 1.0])
+STRANGER_PRIOR = np.array([1.5, 1.0, 0.0, 1.5, 0.0])
+STRANGER_SPREAD = np.array([3.0, 1.0, 1.0, 1.0, 0.5])
 
 
 @dataclass(frozen=True)
 class Evidence:
     log_ratios: Floats  # (runs, players, views)
+    misfit: Floats  # (runs, players)
     familiar: Floats  # (runs, players): the share of the run spent on levels that the player is known on
     steps: Ints  # (runs,)
+
+    @classmethod
+    def of(cls, weighed: Sequence[Floats], familiar: Floats, steps: Ints) -> "Evidence":
+        log_ratios, misfits = np.stack(weighed, axis=3)
+        return cls(log_ratios, np.log1p(misfits).mean(axis=2), familiar, steps)
 
     @property
     def features(self) -> Floats:
@@ -55,7 +62,7 @@ class Calibration(msgspec.Struct, frozen=True):
     def default(cls, tied: Flags) -> "Calibration":
         """`tied` marks the views that are tied to levels. They start with no weight on new ones."""
         return cls(
-            np.append(np.ones(len(tied)), ~tied) * TOTAL_WEIGHT / len(tied),
+            np.append(np.ones(len(tied)), ~tied).astype(float) * TOTAL_WEIGHT / len(tied),
             0.0,
             0.0,
             np.tile(STRANGER_PRIOR, 2),
@@ -132,18 +139,19 @@ def _fit_strangers(rehearsal: Rehearsal, ranking: Calibration) -> Floats:
         return standard @ standard / 2 + weight @ np.logaddexp(0, -margin), standard + spread * slopes
 
     # Poor evidence for everyone must always count towards a stranger, however the rehearsals went.
-    lowest = (np.tile([-np.inf, 0.5, 0], 2) - mean) / spread
+    lowest = (np.tile([-np.inf, 0.5, 0, 0.5, -np.inf], 2) - mean) / spread
     return np.asarray(
         mean + spread * minimize(loss, 0 * mean, jac=True, bounds=[(low, None) for low in lowest]).x
     )
 
 
 def _signs_of_acquaintance(scores: Floats, candidates: Flags, evidence: Evidence) -> Floats:
-    """Return a constant, how well the known players fit against a stranger, and how clearly one leads."""
+    """Return a constant, the fit against a stranger, how clearly one leads, their misfit, and the length."""
     scores = np.where(candidates, scores, -np.inf)
     total = logsumexp(scores, axis=1)
     fit = np.arcsinh(total - np.log(candidates.sum(axis=1)))
     lead = np.exp(scores.max(axis=1) - total)
-    signs = np.column_stack([np.ones(len(scores)), fit, lead])
+    misfit = evidence.misfit[np.arange(len(scores)), scores.argmax(axis=1)]
+    signs = np.column_stack([np.ones(len(scores)), fit, lead, -misfit, evidence.log_length])
     familiar = evidence.familiar.max(axis=1, keepdims=True)
     return np.hstack([signs * familiar, signs * (1 - familiar)])

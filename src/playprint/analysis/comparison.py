@@ -35,7 +35,7 @@ def compare_players(
     noise, p_value, p_adjusted = (np.full((count, count), np.nan) for _ in range(3))
     permuted: Array = np.full((count, count), None)
     considered = ~np.tri(count, dtype=bool) if measure.is_symmetric else ~np.eye(count, dtype=bool)
-    pairs = np.argwhere(considered & (measured.overlap > 0))
+    pairs: Ints = np.argwhere(considered & (measured.overlap > 0))
     notes = [*recording.notes, *_notes_on_overlap(measured, considered, encoder.kind)]
     if blocks and len(pairs):
         if resamples is None:
@@ -102,7 +102,7 @@ def _named(kind: str, recording: Recording) -> str:
 
 def _notes_on_overlap(measured: Measured, considered: Array, states: str) -> Iterator[str]:
     if len(considered) == 1:
-        yield "There is only one player, so nothing to compare. --player-column names the column that says who played."
+        yield "There is only one player, so nothing to compare. Name the column of players with --player-column."
     if apart := np.count_nonzero(considered & (measured.overlap == 0)):
         remedy = "--states trees" if states == "exact" else "more play, or --states none"
         yield (
@@ -123,6 +123,6 @@ def _notes_on_tests(kinds: Counter[str], untestable: int, resamples: int, has_le
         )
     if untestable:
         shared = " on levels that both played" if has_levels else ""
-        yield f"For {counted(untestable, 'pair')} there is too little play{shared} for p to reach 0.05, so none is given."
+        yield f"For {counted(untestable, 'pair')} there is too little play{shared} for p to reach 0.05."
     if kinds and resamples < 20:
         yield f"With {counted(resamples, 'resample')}, p cannot fall under 0.05. Give --resamples 199 or more."

@@ -70,6 +70,11 @@ class Encoder(msgspec.Struct, frozen=True):
     def fields(self) -> tuple[str, ...]:
         return (*self.states.fields, *self.actions.fields)
 
+    @property
+    def _keeps_units(self) -> bool:
+        """The paper's own states take continuous actions as given. Elsewhere, axes may differ in units."""
+        return self.kind == "exact" and not self.actions.buttons
+
     def require_compatible(self, recording: Recording) -> None:
         """Refuse play that lacks what this was fitted on. Labels may come as numbers, but not the reverse."""
         fields = recording.schema.fields
@@ -96,7 +101,7 @@ class Encoder(msgspec.Struct, frozen=True):
                 cut.owner_of(batch.index[fresh]),
                 self.states.encode(batch)[fresh, : None if all_scales else 1],
                 self.actions.choices(batch)[fresh],
-                self.actions.axis_values(batch)[fresh],
+                (self.actions.axis_values if self._keeps_units else self.actions.axis_scores)(batch)[fresh],
             )
 
         return Profiles.sum(map(of, recording.batches(self.fields, self.states.history, "Encoding")))
@@ -108,12 +113,9 @@ class Encoder(msgspec.Struct, frozen=True):
                 f"--divergence {settings.divergence} is for discrete actions, but these are continuous: "
                 f"{listing(axis.field for axis in axes)}. Use w2, or name them in --discrete."
             )
-        spreads = np.array([axis.spread for axis in axes])
         if settings.name == "bhattacharyya":
-            scales = spreads
-        elif self.kind == "exact" and not discrete:
-            scales = np.ones(len(axes))
+            scales = np.array([axis.spread if self._keeps_units else 1.0 for axis in axes])
         else:
-            scales = spreads * np.sqrt(len(axes))
+            scales = np.full(len(axes), 1.0 if self._keeps_units else np.sqrt(len(axes)))
         threshold = settings.threshold or (2 if settings.name == "distance" else 1)
         return Measure(settings.name, settings.divergence, settings.weighting, threshold, discrete, scales)

@@ -31,11 +31,12 @@ def by_likelihood(
     notes = list(unknown.notes)
     if identifier.rehearsed_runs < LEAST_REHEARSED_RUNS:
         notes.append(
-            "There are too few known players, or too little of their play, to check the probabilities on. Take them as rough."
+            "There is too little known play to check the probabilities on. Take them as rough."
         )
     if new := np.count_nonzero(evidence.familiar.max(axis=1) < 0.5):
         notes.append(
-            f"{counted(new, 'run')} seem to be from levels that the known play lacks, so only habits that carry across levels count."
+            f"The known play seems to lack the levels of {counted(new, 'run')}, "
+            "so only habits that carry across levels count there."
         )
     matches = _matches(unknown, runs, players, scores, -scores, softmax(scores, axis=1), stranger)
     return Identification(

@@ -64,13 +64,11 @@ class Identifier(msgspec.Struct, frozen=True):
         tallies = _tallies(recording, cut, self.coder, self.views, encoder)
 
         def weigh(view: int) -> Floats:
-            return self.views[view].log_ratios(self.known[view], tallies[view])
+            return self.views[view].weigh(self.known[view], tallies[view])
 
         ratios = progress.in_threads("Weighing evidence", weigh, range(len(self.views)), thread_count())
         steps = np.bincount(cut.owner, np.diff(cut.starts, append=recording.steps)).astype(np.int64)
-        return Evidence(
-            np.stack(ratios, axis=2), self.levels.familiarity(recording.episodes, cut, tallies[0]), steps
-        )
+        return Evidence.of(ratios, self.levels.familiarity(recording.episodes, cut, tallies[0]), steps)
 
 
 def _tallies(
@@ -95,13 +93,13 @@ def _rehearse(context: Context, views: Sequence[View], encoder: Encoder, labels:
     def weigh(view: View) -> Floats:
         encoded = view.encode(context, encoder)
         ratios = [
-            view.log_ratios(
+            view.weigh(
                 encoded.tally(fold.learned, labels.player[fold.learned], labels.players),
                 encoded.tally(fold.rows, fold.run_of_row, len(fold.lengths)),
             )
             for fold in folds
         ]
-        return np.vstack(ratios)
+        return np.concatenate(ratios, axis=1)
 
     ratios = progress.in_threads("Rehearsing on known play", weigh, views, thread_count())
     familiar, candidates = [], []
@@ -113,9 +111,7 @@ def _rehearse(context: Context, views: Sequence[View], encoder: Encoder, labels:
         )
         candidates.append(np.tile(played.any(axis=0), (len(fold.lengths), 1)))
     return Rehearsal(
-        Evidence(
-            np.stack(ratios, axis=2), np.vstack(familiar), np.concatenate([fold.lengths for fold in folds])
-        ),
+        Evidence.of(ratios, np.vstack(familiar), np.concatenate([fold.lengths for fold in folds])),
         np.vstack(candidates),
         np.concatenate([fold.truth for fold in folds]),
         np.concatenate([fold.weight for fold in folds]),

@@ -16,7 +16,8 @@ class Result:
 
 
 def _plain(value: Array | np.generic) -> Any:
-    return value.tolist()
+    # Row by row, so that a large matrix never exists as Python numbers all at once.
+    return list(np.asarray(value)) if value.ndim > 1 else value.tolist()
 
 
 @dataclass(frozen=True, kw_only=True)

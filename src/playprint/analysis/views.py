@@ -8,7 +8,7 @@ from playprint.features.channels import Channel, find_channels
 from playprint.features.coding import Vocabulary
 from playprint.features.context import Context, ContextCoder, Group, Habit
 from playprint.states.forest import Forest, random_forest
-from playprint.style.evidence import Tally, log_ratios
+from playprint.style.evidence import Tally, log_ratios, misfits
 from playprint.support import progress
 from playprint.support.arrays import Floats, Ints
 from playprint.support.compiled import thread_count
@@ -86,11 +86,12 @@ class View(msgspec.Struct, frozen=True):
             and "seen" in self.division.groups
         )
 
-    def log_ratios(self, known: Tally, runs: Tally) -> Floats:
+    def weigh(self, known: Tally, runs: Tally) -> Floats:
+        """Return the log-ratios and the misfits, shape (2, runs, players)."""
+        partitions = self.division.partitions
         # A quick player is quick in some states and not in others, so timing borrows nothing across states.
-        return log_ratios(
-            known, runs, self.division.partitions, tilted=self.target not in ("beat", "latency")
-        )
+        tilted = self.target not in ("beat", "latency")
+        return np.array([log_ratios(known, runs, partitions, tilted), misfits(known, runs, partitions)])
 
     def encode(self, context: Context, encoder: Encoder) -> "Encoded":
         return Encoded(self, self.division.encode(context, encoder), _codes(self.target, context))

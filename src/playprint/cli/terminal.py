@@ -27,7 +27,8 @@ def working() -> Iterator[None]:
 
 
 def print_json(text: str) -> None:
-    sys.stdout.buffer.write(text.encode() + b"\n")
+    sys.stdout.buffer.write(text.encode())
+    sys.stdout.buffer.write(b"\n")
     sys.stdout.buffer.flush()
 
 

@@ -3,7 +3,7 @@
 import msgspec
 import numpy as np
 
-from playprint.features.coding import Ranks, Vocabulary
+from playprint.features.coding import NormalScores, Ranks, Vocabulary
 from playprint.recordings.batch import Batch
 from playprint.recordings.schema import Schema, sorted_names
 from playprint.recordings.values import joined, number_hashes
@@ -18,13 +18,20 @@ class Axis(msgspec.Struct, frozen=True):
     spread: float  # standard deviation, or 1 if the axis never moves
     rest: float | None  # the value at which it spends much of its time, if there is one
     ranks: Ranks
+    scores: NormalScores
 
     @classmethod
     def fit(cls, sample: Batch, field: str) -> "Axis":
         numbers = np.sort(_axis_values(sample, field))
         values, counts = np.unique(numbers, return_counts=True)
         rest = float(values[counts.argmax()]) if counts.max() >= RESTING_SHARE * len(numbers) else None
-        return cls(field, float(numbers.std()) if len(values) > 1 else 1.0, rest, Ranks.fit(numbers))
+        return cls(
+            field,
+            float(numbers.std()) if len(values) > 1 else 1.0,
+            rest,
+            Ranks.fit(numbers),
+            NormalScores.fit(numbers),
+        )
 
     def values(self, batch: Batch) -> Floats:
         return _axis_values(batch, self.field)
@@ -57,6 +64,11 @@ class ActionCoder(msgspec.Struct, frozen=True):
     def axis_values(self, batch: Batch) -> Floats:
         """Return shape (steps, axes)."""
         return np.array([axis.values(batch) for axis in self.axes]).reshape(len(self.axes), len(batch)).T
+
+    def axis_scores(self, batch: Batch) -> Floats:
+        """Return shape (steps, axes), each about normal with variance 1."""
+        scores = [axis.scores.encode(axis.values(batch)) for axis in self.axes]
+        return np.array(scores).reshape(len(self.axes), len(batch)).T
 
     def axis_ranks(self, batch: Batch) -> Floats:
         """Return shape (steps, axes), each from 0 to 1."""

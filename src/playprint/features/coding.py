@@ -1,5 +1,7 @@
 """Turning one field's values into a few codes."""
 
+from statistics import NormalDist
+
 import msgspec
 import numpy as np
 
@@ -47,6 +49,24 @@ class Ranks(msgspec.Struct, frozen=True):
         return np.where(np.isnan(numbers), 0, np.minimum(ranks, 255)).astype(np.uint8)
 
 
+class NormalScores(msgspec.Struct, frozen=True):
+    """A rising map under which the numbers seen are about normal, with variance 1. Outliers lose their pull."""
+
+    knots: Floats
+    scores: Floats
+
+    @classmethod
+    def fit(cls, numbers: Floats) -> "NormalScores":
+        ordered = np.sort(numbers)
+        knots = np.unique(np.quantile(ordered, np.linspace(0, 1, 257), method="inverted_cdf"))
+        below, up_to = np.searchsorted(ordered, knots), np.searchsorted(ordered, knots, side="right")
+        scores = np.array([NormalDist().inv_cdf(share) for share in (below + up_to) / (2 * len(ordered))])
+        return cls(knots, scores / (np.interp(ordered, knots, scores).std() or 1))
+
+    def encode(self, numbers: Floats) -> Floats:
+        return np.interp(numbers, self.knots, self.scores)
+
+
 class Bins(msgspec.Struct, frozen=True):
     """About equally likely ranges, and a bin of its own for each value that keeps recurring.
 
@@ -80,7 +100,7 @@ class Bins(msgspec.Struct, frozen=True):
 
 def one_hot(codes: Ints, count: int) -> Array:
     """Return shape (steps, count). Codes from `count` up, and negative ones, give a row of zeros."""
-    return (codes[:, None] == np.arange(count)).view(np.uint8)
+    return np.asarray(codes[:, None] == np.arange(count)).view(np.uint8)
 
 
 def side_by_side(columns: list[Array], steps: int) -> Array:

@@ -40,7 +40,8 @@ def write_array(file: BinaryIO, tables: Iterator[pa.Table]) -> None:
 def _documents(path: Path) -> tuple[list[Any], list[int]]:
     """Return each JSON value in the file and the line on which it starts, whatever the suffix."""
     text, decoder = read_text(path), json.JSONDecoder()
-    documents, lines = [], []
+    documents: list[Any] = []
+    lines: list[int] = []
     position, line = 0, 1
     while True:
         start = position

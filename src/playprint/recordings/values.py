@@ -49,7 +49,7 @@ def content_hashes(column: pa.Array) -> Hashes:
             return number_hashes(numbers)
     labels = pc.dictionary_encode(column.cast(pa.string()), null_encoding="encode")
     hashes = np.array([_label_hash(label) for label in labels.dictionary.to_pylist()], dtype=np.uint64)
-    return hashes[labels.indices.to_numpy()]
+    return np.asarray(hashes[labels.indices.to_numpy()])
 
 
 def joined(parts: Iterable[Hashes], steps: int) -> Hashes:

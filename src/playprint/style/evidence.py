@@ -44,7 +44,13 @@ class Tally(msgspec.Struct, frozen=True):
         """
         if state.max(initial=0) >= states or code.max(initial=0) >= codes:
             raise ValueError("a state or a code is out of range")
-        return cls(states, codes, *_count(steps, offsets(lengths), state, code, states, codes))
+        first_cell = np.zeros(len(lengths) + 1, dtype=np.int64)
+        cell, count = np.empty(
+            (2, np.minimum(lengths * state.shape[1], states * codes).sum()), dtype=np.int32
+        )
+        dense = np.zeros(states * codes, dtype=np.int32)
+        _count(steps, offsets(lengths), state, code.astype(np.int64), codes, dense, first_cell, cell, count)
+        return cls(states, codes, first_cell, cell[: first_cell[-1]].copy(), count[: first_cell[-1]].copy())
 
     @classmethod
     def sum(cls, tallies: Iterable["Tally"]) -> "Tally":
@@ -68,6 +74,12 @@ class Tally(msgspec.Struct, frozen=True):
             (self.count, self.cell, self.first_cell), shape=(self.owners, self.states * self.codes)
         )
 
+    def totals(self) -> Floats:
+        """Return shape (owners, codes)."""
+        owner = np.repeat(np.arange(self.owners), np.diff(self.first_cell))
+        places = owner * self.codes + self.cell % self.codes
+        return np.bincount(places, self.count, self.owners * self.codes).reshape(-1, self.codes).astype(float)
+
     def visits(self) -> csr_array:
         """Return shape (owners, states)."""
         return csr_array(
@@ -87,67 +99,77 @@ def log_ratios(known: Tally, runs: Tally, partitions: int, tilted: bool) -> Floa
     columns = []
     for first in range(0, known.owners, _PLAYERS_AT_ONCE):
         own = counts[first : first + _PLAYERS_AT_ONCE].toarray().T.reshape(known.states, known.codes, -1)
-        urns = _fill_urns(
-            np.ascontiguousarray(own), population, TILT_PSEUDO_COUNT * partitions if tilted else 1e300
-        )
+        own = np.ascontiguousarray(own)
+        tilt = _tilt(own, population, TILT_PSEUDO_COUNT * partitions) if tilted else np.ones(own.shape[1:])
+        urns = _fill_urns(own, population, tilt)
         scores = _draw(urns, urns.sum(axis=1), runs.first_cell, runs.cell, runs.count)
         columns.append(scores[:, :-1] - scores[:, -1:])
     return np.hstack(columns) / partitions
 
 
+def misfits(known: Tally, runs: Tally, partitions: int) -> Floats:
+    """Return how far each run's overall counts are from each player's: Pearson's chi-squared over its mean.
+
+    A ratio against a stranger cannot show this. A run that exaggerates a player's habit fits them best of all.
+    """
+    own, counts = known.totals() / partitions + 0.5, runs.totals() / partitions
+    steps, known_steps = counts.sum(axis=1, keepdims=True), own.sum(axis=1)
+    weighted = np.einsum("rc,pc->rp", counts**2, known_steps[:, None] / own)
+    chi_squared = (weighted / np.maximum(steps, 1) - steps) / (1 + steps / known_steps)
+    return np.asarray(np.maximum(chi_squared, 0) / max(np.count_nonzero(own.max(axis=0) > 0.5) - 1, 1))
+
+
+def _fill_urns(own: Ints, population: Floats, tilt: Floats) -> Floats:
+    """Return the balls (states, codes, players + 1). The last urn is the stranger's."""
+    urns = np.empty((*own.shape[:2], own.shape[2] + 1))
+    urns[:, :, -1] = PRIOR_BALLS * population
+    seen = own.sum(axis=1)
+    trust = (PRIOR_BALLS + seen * MOST_OWN_BALLS / (seen + MOST_OWN_BALLS)) / (PRIOR_BALLS + seen)
+    _pour(own, population, tilt, PRIOR_BALLS / (population @ tilt), trust, urns)
+    return urns
+
+
+def _tilt(own: Ints, population: Floats, pseudo_count: float) -> Floats:
+    """Return how much more often than expected each player used each code, shape (codes, players)."""
+    return np.asarray((own.sum(axis=0) + pseudo_count) / (population.T @ own.sum(axis=1) + pseudo_count))
+
+
 @kernel
 def _count(
-    steps: Ints, first_step: Ints, state: Ints, code: Ints, states: int, codes: int
-) -> tuple[Ints, Ints, Ints]:
-    owners, size = len(first_step) - 1, states * codes
-    room = np.minimum(np.diff(first_step) * state.shape[1], size).sum()
-    first_cell = np.zeros(owners + 1, dtype=np.int64)
-    cell, count = np.empty(room, dtype=np.int32), np.empty(room, dtype=np.int32)
-    dense, used = np.zeros(size, dtype=np.int32), 0
-    for owner in range(owners):
-        for step in steps[first_step[owner] : first_step[owner + 1]]:
+    steps: Ints,
+    first_step: Ints,
+    state: Ints,
+    code: Ints,
+    codes: int,
+    dense: Ints,
+    first_cell: Ints,
+    cell: Ints,
+    count: Ints,
+) -> None:
+    """Fill the last three arrays. `dense` is all zeros, before and after."""
+    used = 0
+    for owner in range(len(first_step) - 1):
+        for row in range(first_step[owner], first_step[owner + 1]):
+            step = steps[row]
             if code[step] >= 0:
                 for partition in range(state.shape[1]):
                     dense[state[step, partition] * codes + code[step]] += 1
         if first_step[owner] < first_step[owner + 1]:
-            for place in range(size):
+            for place in range(len(dense)):
                 if dense[place]:
                     cell[used], count[used], dense[place] = place, dense[place], 0
                     used += 1
         first_cell[owner + 1] = used
-    return first_cell, cell[:used].copy(), count[:used].copy()
 
 
 @kernel
-def _fill_urns(own: Ints, population: Floats, tilt_pseudo_count: float) -> Floats:
-    """Return the balls (states, codes, players + 1) from the players' counts. The last urn is the stranger's."""
+def _pour(own: Ints, population: Floats, tilt: Floats, scale: Floats, trust: Floats, urns: Floats) -> None:
     states, codes, players = own.shape
-    visits = np.zeros((states, players))
-    observed = np.full((codes, players), tilt_pseudo_count)
-    expected = observed.copy()
     for state in range(states):
         for code in range(codes):
             for player in range(players):
-                visits[state, player] += own[state, code, player]
-                observed[code, player] += own[state, code, player]
-        for code in range(codes):
-            for player in range(players):
-                expected[code, player] += visits[state, player] * population[state, code]
-    tilt = observed / expected
-
-    urns = np.empty((states, codes, players + 1))
-    for state in range(states):
-        for player in range(players):
-            seen, total = visits[state, player], 0.0
-            for code in range(codes):
-                total += population[state, code] * tilt[code, player]
-            trust = (PRIOR_BALLS + seen * MOST_OWN_BALLS / (seen + MOST_OWN_BALLS)) / (PRIOR_BALLS + seen)
-            for code in range(codes):
-                prior = PRIOR_BALLS * population[state, code] * tilt[code, player] / total
-                urns[state, code, player] = trust * (prior + own[state, code, player])
-        for code in range(codes):
-            urns[state, code, players] = PRIOR_BALLS * population[state, code]
-    return urns
+                prior = population[state, code] * tilt[code, player] * scale[state, player]
+                urns[state, code, player] = trust[state, player] * (prior + own[state, code, player])
 
 
 @kernel

@@ -33,24 +33,33 @@ def finish_entries(layout: Layout, divergence: int) -> None:
 
 @kernel
 def sum_over_candidates(
-    layout: Layout, entries: Ints, first_candidate: int, divergence: int, kernel_width: float, sums: Floats
+    layout: Layout,
+    entries: Ints,
+    first_query: int,
+    first_candidates: Ints,
+    divergence: int,
+    widths: Floats,
+    sums: Floats,
 ) -> None:
-    """Add the gaps between one query's finished entries and those of every owner from `first_candidate` on.
+    """Add the gaps between some queries' finished entries and those of the owners from their first candidate on.
 
-    `sums` has shape (owners, SUMS). With a `kernel_width`, each gap d counts as exp(-d / width).
+    `sums` has shape (queries, owners, SUMS). Where a query has a width, each gap d counts as exp(-d / width).
     """
     values, owners, axes = layout.values, layout.owner, layout.axes
     work = np.empty(axes * axes + axes)
     for entry in entries:
-        state = layout.state[entry]
+        state, query = layout.state[entry], owners[entry] - first_query
         choices = layout.choices[state]
         width = 1 + choices + axes + axes * axes
         first, end = layout.first_entry[state], layout.first_entry[state + 1]
         own = layout.first_value[state] + (entry - first) * width
-        for candidate in range(first + np.searchsorted(owners[first:end], first_candidate), end):
+        own_sums = sums[query]
+        for candidate in range(end - 1, first - 1, -1):
+            if owners[candidate] < first_candidates[query]:
+                break
             other = layout.first_value[state] + (candidate - first) * width
             gap = _gap(values, own, other, choices, axes, divergence, work)
-            _add(sums, owners[candidate], gap, values[own], values[other], kernel_width)
+            _add(own_sums, owners[candidate], gap, values[own], values[other], widths[query])
 
 
 @kernel
@@ -67,7 +76,8 @@ def sum_over_deals(
         first, end = layout.first_entry[state], layout.first_entry[state + 1]
         sides = np.empty(2 * width)
         for deal in range(len(deals)):
-            sides[:] = 0
+            for column in range(2 * width):
+                sides[column] = 0
             for entry in range(first, end):
                 side = width * deals[deal, owners[entry]]
                 row = layout.first_value[state] + (entry - first) * width
@@ -200,7 +210,7 @@ def _factor(values: Floats, matrix: int, axes: int, negligible: float) -> None:
             values[row + j] *= inverse
 
 
-@kernel
+@inlined
 def _singular_value_sum(matrix: Floats, size: int) -> float:
     """Rotate rows until they are orthogonal (one-sided Jacobi), and add up their lengths.
 
@@ -235,7 +245,7 @@ def _singular_value_sum(matrix: Floats, size: int) -> float:
     return total
 
 
-@kernel
+@inlined
 def _gaussian_overlap(values: Floats, a: int, b: int, axes: int, work: Floats) -> float:
     """The Bhattacharyya coefficient of two Gaussians, with a ridge on both covariances."""
     log_overlap = 0.0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from playprint.style.profiles import Profiles
-from playprint.support.arrays import Floats, Ints, changes, offsets
+from playprint.support.arrays import Floats, Ints, changes, numbered, offsets, sorting_order
 
 
 class Layout(NamedTuple):
@@ -30,11 +30,11 @@ class Layout(NamedTuple):
 def lay_out(profiles: Profiles, discrete: bool, scales: Floats) -> Layout:
     """`scales` divides each axis. Rows may come in any order, and several may belong to one entry."""
     axes = len(scales)
-    state = _numbered(profiles.state)
+    state = numbered(profiles.state)[1]
     states = int(state.max(initial=-1)) + 1
     entry, entry_state, entry_owner = _pairs(state, profiles.owner)
     first_entry = offsets(np.bincount(entry_state, minlength=states))
-    column, column_state, _ = _pairs(state, _numbered(profiles.choice))
+    column, column_state, _ = _pairs(state, numbered(profiles.choice)[1])
     choices = np.bincount(column_state, minlength=states) * discrete
 
     width = 1 + choices + axes + axes * axes
@@ -72,15 +72,14 @@ def lay_out(profiles: Profiles, discrete: bool, scales: Floats) -> Layout:
 def visits_of_row(profiles: Profiles) -> Ints:
     """Return for each row how often its owner visited its state."""
     entry = np.cumsum(changes(profiles.owner, profiles.state)) - 1
-    return np.bincount(entry, profiles.count).astype(np.int64)[entry]
-
-
-def _numbered(keys: Ints) -> Ints:
-    return np.unique(keys, return_inverse=True)[1]
+    return np.asarray(np.bincount(entry, profiles.count)[entry], dtype=np.int64)
 
 
 def _pairs(major: Ints, minor: Ints) -> tuple[Ints, Ints, Ints]:
     """Number the distinct pairs in sorted order. Return each row's number, and each number's pair."""
-    base = int(minor.max(initial=0)) + 1
-    distinct, number = np.unique(major * base + minor, return_inverse=True)
-    return number, distinct // base, distinct % base
+    keys = major * (int(minor.max(initial=0)) + 1) + minor
+    order = sorting_order(keys)
+    opens = changes(keys[order])
+    number = np.empty(len(keys), dtype=np.int64)
+    number[order] = np.cumsum(opens) - 1
+    return number, major[order[opens]], minor[order[opens]].astype(np.int64)

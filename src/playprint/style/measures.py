@@ -9,7 +9,7 @@ from playprint.style.kernels import GAPS, OTHER_GAPS, OTHER_VISITS, OWN_GAPS, OW
 from playprint.style.layout import lay_out, visits_of_row
 from playprint.style.profiles import Profiles
 from playprint.support import progress
-from playprint.support.arrays import Floats, changes, offsets
+from playprint.support.arrays import Floats, Ints, changes, numbered, offsets, sorting_order
 from playprint.support.compiled import thread_count
 
 MEASURES = ("distance", "similarity", "bhattacharyya")
@@ -81,7 +81,7 @@ class _Sweep:
         kept = profiles.rows(visits_of_row(profiles) >= measure.threshold)
         self.layout = lay_out(kept, measure.discrete, measure.scales)
         kernels.finish_entries(self.layout, measure.gap)
-        self.entries = np.argsort(self.layout.owner, kind="stable")
+        self.entries = sorting_order(self.layout.owner)
         self.first_entry = offsets(np.bincount(self.layout.owner, minlength=owners))
 
     def run(self, queries: int, first_candidate: int) -> Measured:
@@ -91,16 +91,18 @@ class _Sweep:
         mirrored = self.measure.is_symmetric and first_candidate == 0
 
         def work(first: int) -> None:
-            for query in range(first, min(first + _QUERIES_PER_TASK, queries)):
-                start = query if mirrored else first_candidate
-                if self.measure.name == "similarity":
-                    others = np.delete(self._sums(query, start, 0.0), query, axis=0).sum(axis=0)
-                    widths[query] = others[GAPS] / max(others[STATES], 1) + 1e-8
-                sums = self._sums(query, start, widths[query])[first_candidate:]
-                value[query] = self.measure.value(sums, union[query])
-                directed[query] = _mean(sums, OTHER_GAPS, OTHER_VISITS)
-                reverse[query] = _mean(sums, OWN_GAPS, OWN_VISITS)
-                kept[query] = sums[:, STATES]
+            chosen = np.arange(first, min(first + _QUERIES_PER_TASK, queries))
+            starts = chosen if mirrored else np.full(len(chosen), first_candidate)
+            if self.measure.name == "similarity":
+                sums = self._sums(chosen, starts, np.zeros(len(chosen)))
+                sums[chosen - first, chosen] = 0
+                others = sums.sum(axis=1)
+                widths[chosen] = others[:, GAPS] / np.maximum(others[:, STATES], 1) + 1e-8
+            sums = self._sums(chosen, starts, widths[chosen])[:, first_candidate:]
+            value[chosen] = self.measure.value(sums, union[chosen])
+            directed[chosen] = _mean(sums, OTHER_GAPS, OTHER_VISITS)
+            reverse[chosen] = _mean(sums, OWN_GAPS, OWN_VISITS)
+            kept[chosen] = sums[..., STATES]
 
         progress.in_threads("Comparing", work, range(0, queries, _QUERIES_PER_TASK), thread_count())
         if mirrored:
@@ -109,26 +111,27 @@ class _Sweep:
             directed = np.where(below, reverse.T, directed)
         return Measured(value, directed, kept / union, widths)
 
-    def _sums(self, query: int, first_candidate: int, kernel_width: float) -> Floats:
-        sums = np.zeros((self.owners, SUMS))
-        entries = self.entries[self.first_entry[query] : self.first_entry[query + 1]]
+    def _sums(self, queries: Ints, first_candidates: Ints, widths: Floats) -> Floats:
+        """Go through consecutive queries' entries state by state, so that each state stays in the cache."""
+        sums = np.zeros((len(queries), self.owners, SUMS))
+        entries = np.sort(self.entries[self.first_entry[queries[0]] : self.first_entry[queries[-1] + 1]])
         kernels.sum_over_candidates(
-            self.layout, entries, first_candidate, self.measure.gap, kernel_width, sums
+            self.layout, entries, queries[0], first_candidates, self.measure.gap, widths, sums
         )
         return sums
 
     def _unions(self, queries: int, first_candidate: int) -> Floats:
         """Count the states that either of a pair visited, however rarely."""
-        from scipy.sparse import csr_array
-
-        states, state = np.unique(self.visited.state, return_inverse=True)
-        ones = np.ones(len(state), dtype=np.float32)
-        visits = csr_array((ones, (self.visited.owner, state)), shape=(self.owners, len(states)))
-        sizes = np.diff(visits.indptr).astype(np.float64)
+        owner, (states, state) = self.visited.owner, numbered(self.visited.state)
+        sizes = np.bincount(owner, minlength=self.owners).astype(np.float64)
         if len(state) > self.owners * len(states) / 20:
-            dense = visits.toarray()
+            dense = np.zeros((self.owners, len(states)), dtype=np.float32)
+            dense[owner, state] = 1
             shared = dense[:queries] @ dense[first_candidate:].T
         else:
+            from scipy.sparse import csr_array
+
+            visits = csr_array((np.ones(len(state)), (owner, state)), shape=(self.owners, len(states)))
             shared = (visits[:queries] @ visits[first_candidate:].T).toarray()
         return np.asarray(sizes[:queries, None] + sizes[first_candidate:] - shared)
 

@@ -10,8 +10,8 @@ from playprint.style import kernels
 from playprint.style.layout import lay_out
 from playprint.style.measures import Measure
 from playprint.style.profiles import Profiles
-from playprint.style.units import choose_units
-from playprint.support.arrays import Floats, Ints, spans
+from playprint.style.units import Units, choose_units
+from playprint.support.arrays import Floats, Ints, numbered, spans
 
 
 @dataclass(frozen=True)
@@ -34,30 +34,37 @@ class PermutationTest:
         """Return None where there is too little play for p to reach 0.05."""
         pair = np.array([first, second])
         blocks = _ranges(self.first_block, pair)
-        units = choose_units(self.blocks, blocks)
-        if units is None:
+        choices = choose_units(self.blocks, blocks)
+        if not choices:
             return None
-        unit_of_block = np.zeros(len(self.blocks.player), dtype=np.int64)
-        unit_of_block[blocks] = units.of_block
         rows = self.profiles.rows(_ranges(self.first_row, pair))
-        rows = msgspec.structs.replace(rows, owner=unit_of_block[rows.owner])
+        states, state = numbered(rows.state)
+        rows = rows.rows(np.bincount(state, rows.count)[state] >= 2 * self.measure.threshold)
 
-        measure = self.measure
-        states, state = np.unique(rows.state, return_inverse=True)
-        can_be_shared = np.bincount(state, rows.count)[state] >= 2 * measure.threshold
-        layout = lay_out(rows.rows(can_be_shared), measure.discrete, measure.scales)
-        sums = kernels.sum_over_deals(
-            layout, units.deals(resamples, random), measure.threshold, measure.gap, kernel_width
-        )
-        values = measure.value(sums, len(states))
+        def dealt(units: Units) -> tuple[Floats, Floats]:
+            """Return each deal's value, and by how much it sets the sides further apart than they were."""
+            unit_of_block = np.zeros(len(self.blocks.player), dtype=np.int64)
+            unit_of_block[blocks] = units.of_block
+            measure, own = self.measure, msgspec.structs.replace(rows, owner=unit_of_block[rows.owner])
+            layout, deals = lay_out(own, measure.discrete, measure.scales), units.deals(resamples, random)
+            sums = kernels.sum_over_deals(layout, deals, measure.threshold, measure.gap, kernel_width)
+            values = measure.value(sums, len(states))
+            excess = (values[1:] - values[0]) * (1 if measure.is_distance else -1)
+            return values[1:], np.where(np.abs(excess) <= 1e-9 * abs(values[0]), 0, excess)
 
-        observed, by_chance = values[0], values[1:]
-        excess = by_chance - observed if measure.is_distance else observed - by_chance
-        # Ties count against a difference, and so do deals that leave no state in common.
-        as_extreme = resamples - np.count_nonzero(excess < -1e-9 * abs(observed))
+        by_chance, excess = dealt(choices[0])
+        p_value = _p_value(excess)
+        # Parts of one episode share its mood. If some deal of whole ones is further apart, they overrule.
+        for units in choices[1:]:
+            if ((excess := dealt(units)[1]) > 0).any():
+                p_value = max(p_value, _p_value(excess))
         defined = by_chance[~np.isnan(by_chance)]
-        noise = float(defined.mean()) if len(defined) else np.nan
-        return Verdict(noise, float(1 + as_extreme) / (1 + resamples), units.kind)
+        return Verdict(float(defined.mean()) if len(defined) else np.nan, p_value, choices[0].kind)
+
+
+def _p_value(excess: Floats) -> float:
+    """Ties count against a difference, and so do deals that leave no state in common."""
+    return (1 + int(np.count_nonzero(~(excess < 0)))) / (1 + len(excess))
 
 
 def benjamini_hochberg(p_values: Floats) -> Floats:

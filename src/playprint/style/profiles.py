@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import msgspec
 import numpy as np
 
-from playprint.support.arrays import Array, Floats, Hashes, Ints, changes
+from playprint.support.arrays import Array, Floats, Hashes, Ints, changes, numbered, sorting_order
 
 
 class Profiles(msgspec.Struct, frozen=True):
@@ -63,18 +63,21 @@ class Profiles(msgspec.Struct, frozen=True):
 
     def _merged(self) -> "Profiles":
         """Sort, and join equal rows by the pairwise update of Chan, Golub and LeVeque (1979)."""
-        states, state = np.unique(self.state, return_inverse=True)
-        choices, choice = np.unique(self.choice, return_inverse=True)
+        states, state = numbered(self.state)
+        choices, choice = numbered(self.choice)
         if (int(self.owner.max()) + 1) * len(states) * len(choices) < 2**63:
             rows = self.rows(
-                np.argsort((self.owner.astype(np.int64) * len(states) + state) * len(choices) + choice)
+                sorting_order((self.owner.astype(np.int64) * len(states) + state) * len(choices) + choice)
             )
         else:
             rows = self.rows(np.lexsort((choice, state, self.owner)))
         starts = np.flatnonzero(changes(rows.owner, rows.state, rows.choice))
         count = np.add.reduceat(rows.count, starts)
+        keys = rows.owner[starts], rows.state[starts], rows.choice[starts]
+        if len(starts) == len(rows.count) or not rows.mean.shape[1]:
+            return Profiles(*keys, count, rows.mean[starts], rows.scatter[starts])
         mean = np.add.reduceat(rows.count[:, None] * rows.mean, starts) / count[:, None]
         away = rows.mean - np.repeat(mean, np.diff(starts, append=len(rows.count)), axis=0)
         between = rows.count[:, None, None] * away[:, :, None] * away[:, None, :]
         scatter = np.add.reduceat(rows.scatter + between, starts)
-        return Profiles(rows.owner[starts], rows.state[starts], rows.choice[starts], count, mean, scatter)
+        return Profiles(*keys, count, mean, scatter)

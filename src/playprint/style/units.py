@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -34,6 +34,12 @@ class Units:
         mixed = (seconds > 0) & (seconds < sizes)
         return min(1.0, (2 if (2 * seconds == sizes)[mixed].all() else 1) / deals)
 
+    def replicated(self) -> "Units | None":
+        """Hold still the strata with one unit a side: swapping those shows nothing of how a player varies."""
+        alone = np.bincount(self.stratum)[self.stratum] <= 2
+        stratum = group_numbers(self.stratum, alone & self.is_second)
+        return None if alone.all() else replace(self, stratum=stratum)
+
     def deals(self, count: int, random: np.random.Generator) -> Flags:
         """Return who gets each unit, shape (1 + count, units): as it really was, and then at random."""
         deals = np.tile(self.is_second, (1 + count, 1))
@@ -43,30 +49,34 @@ class Units:
         return deals
 
 
-def choose_units(blocks: Blocks, rows: Ints) -> Units | None:
-    """Group two players' blocks (`rows`) into units, or return None if no grouping lets p fall under 0.05."""
+def choose_units(blocks: Blocks, rows: Ints) -> list[Units]:
+    """Group two players' blocks (`rows`) into units that let p fall under 0.05, or return none.
+
+    Those come first. After them come any larger units that are too few for a verdict, but can contradict one.
+    """
     pair = _Pair(blocks.player[rows] != blocks.player[rows[0]], blocks.steps[rows])
-    session, level = _renumbered(blocks.session[rows]), _renumbered(blocks.level[rows])
+    session, episode, level = (
+        _renumbered(key[rows]) for key in (blocks.session, blocks.episode, blocks.level)
+    )
     played = np.zeros((session.max() + 1, level.max() + 1), dtype=bool)
     played[session, level] = True
     level_mix = np.unique(played, axis=0, return_inverse=True)[1][session]
 
     longest = pair.typical_length(session)
-    whole = pair.grouped("sessions", session, level_mix, longest)
-    if whole and whole.smallest_p < SIGNIFICANCE:
-        return whole
-    for kind, parts in ("episodes", _renumbered(blocks.episode[rows])), ("blocks", np.arange(len(rows))):
-        best = None
-        shortest = max(pair.typical_length(parts), SHORTEST_UNIT if kind == "blocks" else 0)
-        for length in _shrinking(longest, shortest):
-            units = pair.grouped(kind, parts, level, length)
-            if units and units.smallest_p < (best.smallest_p if best else SIGNIFICANCE):
-                best = units
-            if best and best.smallest_p <= AMPLE_P:
-                break
-        if best:
-            return best
-    return None
+    sessions = pair.grouped("sessions", session, level_mix, longest)
+    if sessions and sessions.smallest_p < SIGNIFICANCE:
+        return [sessions]
+    larger = [sessions]
+    if not (best := pair.largest_ample("episodes", episode, level, longest, pair.typical_length(episode))):
+        if episode.max() > session.max():
+            larger.append(pair.grouped("episodes", episode, level, pair.typical_length(episode)))
+        each = np.arange(len(rows))
+        best = pair.largest_ample(
+            "blocks", each, level, longest, max(pair.typical_length(each), SHORTEST_UNIT)
+        )
+    if not best:
+        return []
+    return [best, *filter(None, (units.replicated() for units in larger if units))]
 
 
 @dataclass(frozen=True)
@@ -77,8 +87,20 @@ class _Pair:
     def typical_length(self, parts: Ints) -> float:
         """The mean length of a part, on the side where parts are longer."""
         return max(
-            self.steps[side].sum() / len(np.unique(parts[side])) for side in (self.is_second, ~self.is_second)
+            float(self.steps[side].sum()) / len(np.unique(parts[side])) for side in (self.is_second, ~self.is_second)
         )
+
+    def largest_ample(
+        self, kind: str, parts: Ints, stratum: Ints, longest: float, shortest: float
+    ) -> Units | None:
+        best = None
+        for length in _shrinking(longest, shortest):
+            units = self.grouped(kind, parts, stratum, length)
+            if units and units.smallest_p < (best.smallest_p if best else SIGNIFICANCE):
+                best = units
+            if best and best.smallest_p <= AMPLE_P:
+                break
+        return best
 
     def grouped(self, kind: str, parts: Ints, stratum: Ints, length: float) -> Units | None:
         """Join consecutive parts into units of about `length` steps.

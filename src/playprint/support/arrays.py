@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -32,6 +33,22 @@ def group_numbers(*keys: Array) -> Ints:
     numbers = np.empty(len(order), dtype=np.int64)
     numbers[order] = run_numbers(*(key[order] for key in keys))
     return numbers
+
+
+def numbered(keys: Array) -> tuple[Array, Ints]:
+    """Return the distinct keys in order, and each key's place among them. Hashing beats sorting them all."""
+    encoded = pa.array(keys).dictionary_encode()
+    distinct = encoded.dictionary.to_numpy()
+    order = np.argsort(distinct)
+    return distinct[order], np.argsort(order)[encoded.indices.to_numpy()]
+
+
+def sorting_order(keys: Ints) -> Ints:
+    """A stable argsort of keys from 0 up. Where the row's number fits beside its key, a plain sort is quicker."""
+    bits = len(keys).bit_length()
+    if int(keys.max(initial=0)).bit_length() + bits > 63:
+        return np.argsort(keys, kind="stable")
+    return np.asarray(np.sort(keys.astype(np.int64) << bits | np.arange(len(keys))) & (2**bits - 1))
 
 
 def first_rows(groups: Ints) -> Ints:

@@ -9,17 +9,21 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 # Reordering sums lets them vectorise. NaN and infinity keep their meaning.
 _FAST_SUMS = {"reassoc", "nsz"}
+# Users wait for the first compilation, so kernels are plain loops: each NumPy call in one costs a second.
+_SETTINGS = {"error_model": "numpy", "fastmath": _FAST_SUMS, "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
     """Compile on first use, cache on disk, and let other threads run meanwhile."""
-    compiled = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=_FAST_SUMS)
-    return cast(Function, compiled(function))
+    return cast(Function, numba.njit(cache=True, nogil=True, **_SETTINGS)(function))
 
 
 def inlined(function: Function) -> Function:
     """Compile into the kernels that call it. Their caches see only their own file, so keep it there."""
-    return cast(Function, numba.njit(inline="always")(function))
+    # It may allocate nothing: counting references to its arrays would cost more than its arithmetic.
+    return cast(
+        Function, numba.njit(forceinline=True, _nrt=False, no_cpython_wrapper=True, **_SETTINGS)(function)
+    )
 
 
 def thread_count() -> int:

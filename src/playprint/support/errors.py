@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import SupportsInt
 
 
 class PlayprintError(ValueError):
@@ -15,8 +16,8 @@ def listing(names: Iterable[object], limit: int = 12) -> str:
     return ", ".join(texts[:limit]) + rest
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+def counted(count: SupportsInt, noun: str) -> str:
+    return f"{int(count):,} {noun}" + ("" if int(count) == 1 else "s")
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

@@ -1,0 +1,67 @@
+"""What the benchmarks share: where things are, running the command line, intervals and tables."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+ROOT = Path(__file__).resolve().parent.parent
+DATA = Path(os.environ.get("PLAYPRINT_DATA", ROOT.parent / "shared"))
+WORK = ROOT / "benchmarks" / "work"
+ONE_THREAD = dict.fromkeys(["NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
+
+
+@dataclass(frozen=True)
+class Finished:
+    result: dict
+    seconds: float
+    gigabytes: float
+
+
+def command(*arguments, environment=None):
+    """Run `playprint ... --json` in a process of its own, and measure that process."""
+    words = [sys.executable, "-m", "playprint", *map(str, arguments), "--json"]
+    with tempfile.TemporaryFile() as output:
+        started = time.perf_counter()
+        process = subprocess.Popen(words, stdout=output, env=os.environ | (environment or {}))
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, words)
+        output.seek(0)
+        return Finished(json.load(output), seconds, usage.ru_maxrss / 2**20)
+
+
+def require_data(*parts):
+    path = DATA.joinpath(*parts)
+    if not path.exists():
+        sys.exit(f"{path} is missing. Set PLAYPRINT_DATA to the folder that holds the human play.")
+    return path
+
+
+def accuracy(truth, guesses):
+    """Return the share right, averaged over players, in % with a 95% interval from resampling players."""
+    truth = np.asarray(truth)
+    right = truth == np.asarray(guesses)
+    shares = np.array([right[truth == player].mean() for player in np.unique(truth)])
+    resampled = np.random.default_rng(0).choice(shares, (10_000, len(shares))).mean(axis=1)
+    low, high = 100 * np.quantile(resampled, [0.025, 0.975])
+    return f"{100 * shares.mean():.1f} ({low:.0f}-{high:.0f})"
+
+
+def print_table(columns, corner=""):
+    """Print {column: {row: cell}} as Markdown."""
+    rows = dict.fromkeys(row for cells in columns.values() for row in cells)
+    print(f"\n| {corner} | " + " | ".join(columns) + " |\n" + "|---" * (len(columns) + 1) + "|")
+    for row in rows:
+        print(
+            f"| {row} | " + " | ".join(str(cells.get(row, "")) for cells in columns.values()) + " |",
+            flush=True,
+        )

@@ -1,0 +1,91 @@
+import json
+import re
+import shlex
+import subprocess
+import sys
+
+import pytest
+from helpers import ROOT, scripted, written
+from typer.testing import CliRunner
+
+from playprint.cli.commands import app
+
+
+def run(line, status=0):
+    result = CliRunner().invoke(app, shlex.split(line), catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+@pytest.fixture
+def logs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    scripted(ann=0.3, bob=-0.3).to_csv("known.csv", index=False)
+    scripted(seed=1, episodes=2, who=-0.3).to_csv("unknown.csv", index=False)
+
+
+@pytest.mark.usefixtures("logs")
+def test_each_command_prints_one_json_object():
+    summary = json.loads(run("inspect known.csv --json").stdout)
+    assert (summary["steps"], summary["episodes"], summary["players"]) == (1920, 16, ["ann", "bob"])
+    assert json.loads(run("convert known.csv --out known.parquet --json").stdout)["steps"] == 1920
+    assert json.loads(run("fit known.parquet --out model --json").stdout)["players"] == ["ann", "bob"]
+
+    comparison = json.loads(run("compare known.csv --model model --json").stdout)
+    assert comparison["distance"][0][1] > 3 * comparison["noise"][0][1]
+    assert comparison["p_value"] == comparison["p_adjusted"] == [[None, 0.001], [0.001, None]]
+
+    matches = json.loads(run("identify model unknown.csv --window 120 --json").stdout)["matches"]
+    assert [(match["unknown"], match["player"]) for match in matches] == [("who", "bob")] * 2
+    assert all(match["probability"] > match["stranger_probability"] for match in matches)
+
+
+@pytest.mark.usefixtures("logs")
+def test_results_for_people():
+    assert re.search(r"act_key +action +discrete, 2 values", run("inspect known.csv").stdout)
+    assert re.search(r"ann +bob .* different", run("compare known.csv").stdout)
+    assert re.search(r"who +bob +>99%", run("identify known.csv unknown.csv").stdout)
+
+
+@pytest.mark.usefixtures("logs")
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("inspect nowhere.csv", "no such file"),
+        ("compare known.csv --resamples -1", "--resamples cannot be -1"),
+        ("compare known.csv --model known.csv", "not a Playprint model"),
+        ("identify known.csv unknown.csv --window 0", "--window cannot be 0"),
+        ("identify known.csv unknown.csv --stranger-prior 1", "between 0 and 1"),
+        ("convert known.csv --out unknown.csv", "already exists"),
+    ],
+)
+def test_bad_input_exits_with_2(line, message):
+    result = run(line, status=2)
+    assert message in result.stderr
+    assert not result.stdout
+
+
+def test_names_cannot_drive_the_terminal(tmp_path):
+    path = written(tmp_path, "a.csv", "player,act_key\n[bold]\x1b[2Jann[/],up\n")
+    assert r"[bold]\x1b[2Jann[/]" in run(f"inspect {shlex.quote(str(path))}").stdout
+
+
+@pytest.mark.usefixtures("logs")
+@pytest.mark.parametrize(
+    ("line", "unwanted"),
+    [("--help", "numpy"), ("inspect known.csv", "torch"), ("compare known.csv", "torch"), ("identify known.csv unknown.csv", "torch")],
+)
+def test_heavy_libraries_are_not_imported(line, unwanted):
+    words = [sys.executable, "-X", "importtime", "-m", "playprint", *line.split()]
+    imported = re.findall(r"\| +(\w+)$", subprocess.run(words, capture_output=True, text=True, check=True).stderr, re.M)
+    assert "typer" in imported
+    assert unwanted not in imported
+
+
+def test_the_readme_works_as_written(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    printed = [run(line).stdout for line in re.findall(r"^playprint (.*?)(?: +#.*)?$", readme, re.M)]
+    assert re.search(r"run-1 +greedy", printed[-1])
+    exec(re.search(r"```python\n(.*?)```", readme, re.S)[1], {})
+    assert "run-1 greedy" in capsys.readouterr().out
