@@ -73,11 +73,18 @@ def test_names_cannot_drive_the_terminal(tmp_path):
 @pytest.mark.usefixtures("logs")
 @pytest.mark.parametrize(
     ("line", "unwanted"),
-    [("--help", "numpy"), ("inspect known.csv", "torch"), ("compare known.csv", "torch"), ("identify known.csv unknown.csv", "torch")],
+    [
+        ("--help", "numpy"),
+        ("inspect known.csv", "torch"),
+        ("compare known.csv", "torch"),
+        ("identify known.csv unknown.csv", "torch"),
+    ],
 )
 def test_heavy_libraries_are_not_imported(line, unwanted):
     words = [sys.executable, "-X", "importtime", "-m", "playprint", *line.split()]
-    imported = re.findall(r"\| +(\w+)$", subprocess.run(words, capture_output=True, text=True, check=True).stderr, re.M)
+    imported = re.findall(
+        r"\| +(\w+)$", subprocess.run(words, capture_output=True, text=True, check=True).stderr, re.M
+    )
     assert "typer" in imported
     assert unwanted not in imported
 

@@ -50,12 +50,16 @@ def test_every_value_from_the_authors_code():
             "jaccard_at_t": measured(pair, "distance", threshold).overlap,
             "similarity_t1_B_only": measured(pair, "similarity", 1).value,
             "bc_similarity_t1": measured(pair, "bhattacharyya", 1).value,
-            "similarity_t1_B_and_others": measured(pair + case.get("other_candidates", []), "similarity", 1).value,
+            "similarity_t1_B_and_others": measured(
+                pair + case.get("other_candidates", []), "similarity", 1
+            ).value,
         }
         tolerance = 1e-9 if case["options"]["action_type"] == "discrete" else 1e-7
         for key, expected in case["expected"].items():
             wanted = np.array(expected, dtype=float)
-            np.testing.assert_allclose(ours[key][0], wanted, rtol=0, atol=tolerance, err_msg=f"{case['name']}: {key}")
+            np.testing.assert_allclose(
+                ours[key][0], wanted, rtol=0, atol=tolerance, err_msg=f"{case['name']}: {key}"
+            )
 
 
 def test_compare_gives_the_authors_values_from_a_table():
@@ -105,7 +109,9 @@ def test_w2_agrees_with_a_matrix_square_root(axes):
     random = np.random.default_rng(axes)
     a, b = (random.normal(size=(30, axes)) @ random.normal(size=(axes, axes)) for _ in range(2))
     first, second = (np.atleast_2d(np.cov(x.T)) * 29 / 29.5 for x in (a, b))
-    expected = np.sum((a.mean(0) - b.mean(0)) ** 2) + np.trace(first + second - 2 * sqrtm(first @ second)).real
+    expected = (
+        np.sum((a.mean(0) - b.mean(0)) ** 2) + np.trace(first + second - 2 * sqrtm(first @ second)).real
+    )
     assert exactly(steps_of(a=([0] * 30, a), b=([0] * 30, b))).distance[0, 1] == pytest.approx(expected)
 
 

@@ -75,7 +75,9 @@ def test_the_names_of_players_and_episodes_do_not_matter(play, states):
 def test_the_labels_of_states_and_actions_do_not_matter(play):
     relabelled = play.assign(obs_place=(7 - play.obs_place).astype(str) + " north")
     relabelled = relabelled.replace({"act_key": {"w": 3, "a": 1, "s": 0, "d": 9}}).infer_objects()
-    np.testing.assert_allclose(distances(play, states="exact"), distances(relabelled, states="exact"), atol=1e-9)
+    np.testing.assert_allclose(
+        distances(play, states="exact"), distances(relabelled, states="exact"), atol=1e-9
+    )
 
 
 @given(st.integers(0, 2**32), st.integers(0, 3), st.integers(1, 59))
@@ -87,8 +89,12 @@ def test_profiles_add_up(seed, axes, cut):
         random.integers(2, size=60, dtype=np.uint64),
         random.normal(1e6, size=(60, axes)),
     )
-    first, second = (Profiles.of_steps(*(one[part] for one in steps)) for part in (slice(cut), slice(cut, None)))
-    for added, whole in zip(*map(msgspec.structs.astuple, (first + second, Profiles.of_steps(*steps))), strict=True):
+    first, second = (
+        Profiles.of_steps(*(one[part] for one in steps)) for part in (slice(cut), slice(cut, None))
+    )
+    for added, whole in zip(
+        *map(msgspec.structs.astuple, (first + second, Profiles.of_steps(*steps))), strict=True
+    ):
         np.testing.assert_allclose(added, whole, rtol=0, atol=1e-7)
 
 

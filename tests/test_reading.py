@@ -57,10 +57,21 @@ def test_data_frames(make):
 
 
 def test_column_options_and_globs():
-    log = {"Who": ["a", "a"], "Tick": [2, 1], "pos_x": [1, 2], "pos_y": [3, 4], "Key": ["l", "r"], "fps": [60, 59]}
+    log = {
+        "Who": ["a", "a"],
+        "Tick": [2, 1],
+        "pos_x": [1, 2],
+        "pos_y": [3, 4],
+        "Key": ["l", "r"],
+        "fps": [60, 59],
+    }
     options = {"player_column": "who", "step_column": "tick", "observations": "pos_*", "actions": "Key"}
     summary = playprint.inspect(log, **options)
-    assert (summary.players, list(summary.observations), summary.other_columns) == (["a"], ["obs_pos_x", "obs_pos_y"], ["fps"])
+    assert (summary.players, list(summary.observations), summary.other_columns) == (
+        ["a"],
+        ["obs_pos_x", "obs_pos_y"],
+        ["fps"],
+    )
     assert column("act_key", log, **options) == ["r", "l"]
     assert playprint.inspect(log, **options | {"observations": "none"}).observations == {}
 
@@ -122,7 +133,11 @@ def test_columns_that_only_some_files_have_are_set_aside(tmp_path):
     [
         ("a.csv", "who,key\nann,up\n", "no column holds actions.*'who', 'key'.*--actions"),
         ("a.csv", "obs_x,act_key\n1,up\n1,2,3\n", "row 3.*3 cells, but the header has 2"),
-        ("a.csv", "obs_x,act_key\n1.5,up\n\noops,up\n2.5,up\n", "row 4, column obs_x: 'oops' is not a number"),
+        (
+            "a.csv",
+            "obs_x,act_key\n1.5,up\n\noops,up\n2.5,up\n",
+            "row 4, column obs_x: 'oops' is not a number",
+        ),
         ("a.csv", "obs_x;act_key\n1,234;up\n", "row 2, column obs_x.*1234 or 1.234"),
         ("a.csv", "step,act_key\n0,up\n0,down\n", "row 3, column step: step 0 comes twice.*--episode-column"),
         ("a.csv", "player,act_key\nann,up\n,up\n", "row 3, column player: the cell is empty"),
@@ -132,7 +147,11 @@ def test_columns_that_only_some_files_have_are_set_aside(tmp_path):
         ("a.csv", "time,act_key\n01/02/2024,up\n02/01/2024,up\n", "day first or month first"),
         ("a.csv", "act_key\n", "empty"),
         ("a.jsonl", '{"act_key": 1}\n{"act_key"', "line 2.*not valid JSON"),
-        ("a.jsonl", '{"act_v": [1, 2]}\n{"act_v": [1]}', "line 2, column act_v.*1 value, but earlier ones have 2"),
+        (
+            "a.jsonl",
+            '{"act_v": [1, 2]}\n{"act_v": [1]}',
+            "line 2, column act_v.*1 value, but earlier ones have 2",
+        ),
         ("a.json", "[" * 100_000, "too deeply nested"),
         ("a.parquet", "act_key\nup\n", "not readable Parquet"),
         ("a.xlsx", "", "no known format"),

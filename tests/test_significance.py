@@ -30,8 +30,9 @@ def test_noise_is_what_twins_are_apart():
 def test_moods_of_episodes_are_not_taken_for_style(episodes, steps):
     random = np.random.default_rng(0)
     moods = [
-        scripted(seed=[player, episode], episodes=1, steps=steps, **{f"p{player}": random.uniform(-0.3, 0.3)})
-        .assign(episode=episode)
+        scripted(
+            seed=[player, episode], episodes=1, steps=steps, **{f"p{player}": random.uniform(-0.3, 0.3)}
+        ).assign(episode=episode)
         for player in range(30)
         for episode in range(episodes)
     ]

@@ -43,7 +43,13 @@ def test_in_a_spreadsheet_vectors_are_numbered_and_text_stays_text(tmp_path, suf
 
 
 def test_the_native_file_remembers_the_options(tmp_path):
-    playprint.convert({"gear": [1, 2], "obs_x": [0, 1]}, out=tmp_path / "a.parquet", actions="gear", continuous="gear", observations="none")
+    playprint.convert(
+        {"gear": [1, 2], "obs_x": [0, 1]},
+        out=tmp_path / "a.parquet",
+        actions="gear",
+        continuous="gear",
+        observations="none",
+    )
     summary = playprint.inspect(tmp_path / "a.parquet")
     assert (summary.actions[0].bounds, summary.observations) == ((1, 2), {})
 
@@ -70,12 +76,17 @@ def test_files_from_a_later_version_are_refused(tmp_path, monkeypatch):
         playprint.convert(AWKWARD, out=tmp_path / "a.parquet")
         playprint.fit(AWKWARD, out=tmp_path / "a.model")
     assert len(pq.read_table(tmp_path / "a.parquet")) == 3
-    for opening in lambda: playprint.read(tmp_path / "a.parquet"), lambda: playprint.Model.load(tmp_path / "a.model"):
+    for opening in (
+        lambda: playprint.read(tmp_path / "a.parquet"),
+        lambda: playprint.Model.load(tmp_path / "a.model"),
+    ):
         with pytest.raises(playprint.PlayprintError, match=r"version 99.*Upgrade"):
             opening()
 
 
-@pytest.mark.parametrize("damage", [lambda data: data[:-9], lambda data: data[:-1] + bytes([data[-1] ^ 1]), lambda data: b""])
+@pytest.mark.parametrize(
+    "damage", [lambda data: data[:-9], lambda data: data[:-1] + bytes([data[-1] ^ 1]), lambda data: b""]
+)
 def test_a_damaged_model_is_refused(tmp_path, damage):
     (tmp_path / "a.model").write_bytes(damage((FIXTURES / "model-1.safetensors").read_bytes()))
     with pytest.raises(playprint.PlayprintError, match="damaged"):
@@ -83,11 +94,15 @@ def test_a_damaged_model_is_refused(tmp_path, damage):
 
 
 def test_a_stored_recording_of_version_1_opens():
-    assert playprint.read(FIXTURES / "recording-1.parquet").to_table().to_pydict() == AWKWARD | {"step": [0, 1, 0]}
+    assert playprint.read(FIXTURES / "recording-1.parquet").to_table().to_pydict() == AWKWARD | {
+        "step": [0, 1, 0]
+    }
 
 
 def test_a_stored_model_of_version_1_identifies_its_players():
-    unknown = scripted(seed=1, episodes=2, ann=0.3, bob=-0.3).assign(act_stick=np.linspace(0, 1, 480) * 97 % 1)
+    unknown = scripted(seed=1, episodes=2, ann=0.3, bob=-0.3).assign(
+        act_stick=np.linspace(0, 1, 480) * 97 % 1
+    )
     for measure in "likelihood", "distance":
         matches = playprint.identify(FIXTURES / "model-1.safetensors", unknown, measure=measure).matches
         assert [match.player for match in matches] == ["ann", "bob"]

@@ -15,6 +15,7 @@ from playprint.support.arrays import Flags, Floats, Ints
 TOTAL_WEIGHT = 0.5
 WEIGHT_SPREAD = 0.25
 TIED_FREEDOM = 0.15
+LOG_SCALE_SPREAD = 0.7
 LENGTH_POWER_SPREAD = 0.1
 LEVEL_BONUS_SPREAD = 0.5
 STRANGER_PRIOR = np.array([1.5, 1.0, 0.0, 1.5, 0.0])
@@ -93,15 +94,17 @@ def _fit_ranking(rehearsal: Rehearsal, tied: Flags) -> Calibration:
     features, log_length = evidence.features, evidence.log_length
     runs, views = np.arange(len(features)), evidence.log_ratios.shape[2]
     default = Calibration.default(tied)
-    mean = np.append(default.weights, [0, 0])
+    mean = np.append(default.weights, [0, 0, 0])
     # The trees have seen the level that a rehearsal holds out, so it flatters the views tied to levels.
     freedom = np.append(np.ones(views), np.where(tied, TIED_FREEDOM, 1))
-    spread = np.append(freedom * WEIGHT_SPREAD / np.sqrt(views), [LENGTH_POWER_SPREAD, LEVEL_BONUS_SPREAD])
+    spread = np.append(
+        freedom * WEIGHT_SPREAD / np.sqrt(views), [LOG_SCALE_SPREAD, LENGTH_POWER_SPREAD, LEVEL_BONUS_SPREAD]
+    )
     barred = np.where(rehearsal.candidates, 0, -np.inf)
 
     def loss(standard: Floats) -> tuple[float, Floats]:
-        *weights, power, bonus = mean + spread * standard
-        tempered = np.exp(power * log_length)[:, None]
+        *weights, log_scale, power, bonus = mean + spread * standard
+        tempered = np.exp(log_scale + power * log_length)[:, None]
         pooled = tempered * (features @ weights)
         scores = pooled + bonus * evidence.familiar + barred
         log_p = scores - logsumexp(scores, axis=1, keepdims=True)
@@ -110,17 +113,19 @@ def _fit_ranking(rehearsal: Rehearsal, tied: Flags) -> Calibration:
         error *= weight[:, None]
         slopes = [
             *np.tensordot(error * tempered, features, axes=2),
+            (error * pooled).sum(),
             (error * pooled).sum(axis=1) @ log_length,
             (error * evidence.familiar).sum(),
         ]
         return standard @ standard / 2 - weight @ log_p[runs, rehearsal.truth], standard + spread * slopes
 
-    lowest = (np.append(np.zeros(2 * views), [-0.5, 0]) - mean) / spread
-    highest = (np.append(np.full(2 * views, np.inf), [0.25, np.inf]) - mean) / spread
-    best = (
-        mean + spread * minimize(loss, 0 * mean, jac=True, bounds=list(zip(lowest, highest, strict=True))).x
+    lowest = (np.append(np.zeros(2 * views), [-5, -0.5, 0]) - mean) / spread
+    highest = (np.append(np.full(2 * views, np.inf), [5, 0.25, np.inf]) - mean) / spread
+    found = minimize(loss, 0 * mean, jac=True, bounds=list(zip(lowest, highest, strict=True)))
+    *weights, log_scale, power, bonus = mean + spread * found.x
+    return Calibration(
+        np.maximum(weights, 0) * np.exp(log_scale), float(power), float(bonus), default.stranger_weights
     )
-    return Calibration(np.maximum(best[:-2], 0), float(best[-2]), float(best[-1]), default.stranger_weights)
 
 
 def _fit_strangers(rehearsal: Rehearsal, ranking: Calibration) -> Floats:

@@ -30,9 +30,7 @@ def by_likelihood(
     stranger = identifier.calibration.stranger_probability(evidence, prior)
     notes = list(unknown.notes)
     if identifier.rehearsed_runs < LEAST_REHEARSED_RUNS:
-        notes.append(
-            "There is too little known play to check the probabilities on. Take them as rough."
-        )
+        notes.append("There is too little known play to check the probabilities on. Take them as rough.")
     if new := np.count_nonzero(evidence.familiar.max(axis=1) < 0.5):
         notes.append(
             f"The known play seems to lack the levels of {counted(new, 'run')}, "

@@ -1,5 +1,6 @@
 """Working out the schema: each field's width, and whether each action is discrete."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -61,11 +62,11 @@ def case_twins(column: str, labels: Sequence[str]) -> list[str]:
     """Return a note if two labels may be one, typed two ways."""
     spellings: dict[str, list[str]] = {}
     for label in sorted(labels):
-        spellings.setdefault(label.casefold().rstrip("."), []).append(label)
+        spellings.setdefault(unicodedata.normalize("NFKC", label).casefold().rstrip("."), []).append(label)
     twins = [" and ".join(map(repr, group)) for group in spellings.values() if len(group) > 1]
     advice = "They are kept apart; spell them alike if they are the same."
     return (
-        [f"In {column}, {listing(twins, 3)} differ only in letter case or a full stop. {advice}"]
+        [f"In {column}, {listing(twins, 3)} differ only in letter case, width or a full stop. {advice}"]
         if twins
         else []
     )

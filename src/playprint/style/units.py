@@ -87,7 +87,8 @@ class _Pair:
     def typical_length(self, parts: Ints) -> float:
         """The mean length of a part, on the side where parts are longer."""
         return max(
-            float(self.steps[side].sum()) / len(np.unique(parts[side])) for side in (self.is_second, ~self.is_second)
+            float(self.steps[side].sum()) / len(np.unique(parts[side]))
+            for side in (self.is_second, ~self.is_second)
         )
 
     def largest_ample(
