@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -10,6 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+
+from playprint.support.files import written_atomically
 
 ROOT = Path(__file__).resolve().parent.parent
 DATA = Path(os.environ.get("PLAYPRINT_DATA", ROOT.parent / "shared"))
@@ -37,6 +40,17 @@ def command(*arguments, environment=None):
             raise subprocess.CalledProcessError(process.returncode, words)
         output.seek(0)
         return Finished(json.load(output), seconds, usage.ru_maxrss / 2**20)
+
+
+def remembered(name, work, *arguments):
+    """Return work(*arguments), from benchmarks/work if it was finished before."""
+    path = WORK / (re.sub(r"\W+", "-", name).strip("-") + ".json")
+    if not path.exists():
+        print(f"Working on: {name}", file=sys.stderr, flush=True)
+        text = json.dumps(work(*arguments))
+        with written_atomically(path) as file:
+            file.write(text.encode())
+    return json.loads(path.read_text())
 
 
 def require_data(*parts):

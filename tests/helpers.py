@@ -54,3 +54,21 @@ def written(folder, name, text):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(text, encoding="utf-8", newline="")
     return path
+
+
+def chased(seed=0, steps=300, side=32, **goes_left_of):
+    """Frames of a bar in one of four places. Each scripted player presses left in two of them."""
+    random = np.random.default_rng(seed)
+    place = np.repeat(random.integers(4, size=len(goes_left_of) * steps // 6), 6)
+    frames = random.integers(20, size=(len(place), side, side, 3), dtype=np.uint8)
+    frames += np.uint8(200) * (np.arange(side) * 4 // side == place[:, None])[:, None, :, None]
+    goes_left = [
+        where in places
+        for places, own in zip(goes_left_of.values(), place.reshape(-1, steps), strict=True)
+        for where in own
+    ]
+    return {
+        "player": np.repeat(list(goes_left_of), steps),
+        "obs_frames": frames,
+        "act_key": np.where(goes_left, "left", "right"),
+    }

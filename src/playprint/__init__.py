@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from playprint.analysis.model import Model
     from playprint.analysis.results import Comparison, Demo, Identification, Match, Summary
+    from playprint.games.torcs.environment import TorcsEnv
     from playprint.recordings.recording import Recording
     from playprint.support.errors import PlayprintError
     from playprint.verbs.compare import compare
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from playprint.verbs.identify import identify
     from playprint.verbs.inspect import inspect
     from playprint.verbs.read import read
+    from playprint.verbs.record import record
 
 __all__ = [
     "Comparison",
@@ -25,6 +27,7 @@ __all__ = [
     "PlayprintError",
     "Recording",
     "Summary",
+    "TorcsEnv",
     "compare",
     "convert",
     "demo",
@@ -32,9 +35,15 @@ __all__ = [
     "identify",
     "inspect",
     "read",
+    "record",
 ]
 
-_HOMES = {"Model": "analysis.model", "PlayprintError": "support.errors", "Recording": "recordings.recording"}
+_HOMES = {
+    "Model": "analysis.model",
+    "PlayprintError": "support.errors",
+    "Recording": "recordings.recording",
+    "TorcsEnv": "games.torcs.environment",
+}
 
 if not TYPE_CHECKING:
 

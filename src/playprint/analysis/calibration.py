@@ -31,8 +31,9 @@ class Evidence:
 
     @classmethod
     def of(cls, weighed: Sequence[Floats], familiar: Floats, steps: Ints) -> "Evidence":
-        log_ratios, misfits = np.stack(weighed, axis=3)
-        return cls(log_ratios, np.log1p(misfits).mean(axis=2), familiar, steps)
+        """Each view gives its misfit, and then its log-ratios."""
+        misfit = np.mean([np.log1p(view[..., 0]) for view in weighed], axis=0)
+        return cls(np.dstack([view[..., 1:] for view in weighed]), misfit, familiar, steps)
 
     @property
     def features(self) -> Floats:

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from playprint.analysis.coverage import notes_on_collapse, notes_on_sharing, states_in_use
 from playprint.analysis.encoder import Encoder
 from playprint.analysis.results import Comparison
 from playprint.recordings.recording import Recording
 from playprint.recordings.splits import resampling_blocks, runs
+from playprint.style.frechet import frechet_distances
 from playprint.style.measures import Measure, Measured, all_pairs
 from playprint.style.permutation import PermutationTest, Verdict, benjamini_hochberg
 from playprint.support import progress
@@ -36,7 +38,13 @@ def compare_players(
     permuted: Array = np.full((count, count), None)
     considered = ~np.tri(count, dtype=bool) if measure.is_symmetric else ~np.eye(count, dtype=bool)
     pairs: Ints = np.argwhere(considered & (measured.overlap > 0))
-    notes = [*recording.notes, *_notes_on_overlap(measured, considered, encoder.kind)]
+    notes = [*recording.notes, *notes_on_sharing(encoder, measured, considered)]
+    if measure.is_distance:
+        notes += notes_on_collapse(encoder, profiles)
+    if count == 1:
+        notes.append(
+            "There is only one player, so nothing to compare. Name the column of players with --player-column."
+        )
     if blocks and len(pairs):
         if resamples is None:
             resamples = USUAL_RESAMPLES if len(pairs) <= PAIRS_WITH_USUAL_RESAMPLES else FEWER_RESAMPLES
@@ -62,6 +70,7 @@ def compare_players(
         players=list(recording.players),
         measure=measure.name,
         states=encoder.kind,
+        states_in_use=states_in_use(profiles),
         distance=measured.value if measure.is_distance else None,
         similarity=None if measure.is_distance else measured.value,
         directed=measured.directed if measure.is_distance else None,
@@ -72,6 +81,27 @@ def compare_players(
         permuted=permuted,
         resamples=resamples or 0,
         notes=notes,
+    )
+
+
+def compare_latents(recording: Recording, encoder: Encoder) -> Comparison:
+    distance = frechet_distances(encoder.gaussians(recording, runs(recording.episodes).cut))
+    undefined = np.full(distance.shape, np.nan)
+    return Comparison(
+        players=list(recording.players),
+        measure="fid",
+        states=encoder.kind,
+        states_in_use=None,
+        distance=distance,
+        similarity=None,
+        directed=None,
+        overlap=undefined,
+        noise=undefined,
+        p_value=undefined,
+        p_adjusted=undefined,
+        permuted=np.full(distance.shape, None),
+        resamples=0,
+        notes=[*recording.notes, "fid compares what the players saw, not what they did, and is not tested."],
     )
 
 
@@ -98,17 +128,6 @@ def _closest(pairs: Ints, apart: Floats) -> Ints:
 
 def _named(kind: str, recording: Recording) -> str:
     return "episodes" if kind == "sessions" and recording.episodes.session_names is None else kind
-
-
-def _notes_on_overlap(measured: Measured, considered: Array, states: str) -> Iterator[str]:
-    if len(considered) == 1:
-        yield "There is only one player, so nothing to compare. Name the column of players with --player-column."
-    if apart := np.count_nonzero(considered & (measured.overlap == 0)):
-        remedy = "--states trees" if states == "exact" else "more play, or --states none"
-        yield (
-            f"In {counted(apart, 'pair')} the players have no state in common, so the measure says nothing. "
-            f"Try {remedy}, or a lower --threshold."
-        )
 
 
 def _notes_on_tests(kinds: Counter[str], untestable: int, resamples: int, has_levels: bool) -> Iterator[str]:

@@ -1,66 +1,73 @@
 """States and action coding together: from a recording to profiles."""
 
+from collections.abc import Iterator
+
 import msgspec
 import numpy as np
 
+from playprint.analysis.settings import MeasureSettings, StateSettings
 from playprint.features.actions import ActionCoder
 from playprint.features.observations import ObservationCoder
 from playprint.recordings.batch import Batch
+from playprint.recordings.frames import STACK
 from playprint.recordings.recording import Recording
-from playprint.recordings.schema import Schema, sorted_names
-from playprint.recordings.splits import Cut
+from playprint.recordings.schema import sorted_names
+from playprint.recordings.splits import Cut, choose_sample, gather
 from playprint.states.exact import ExactStates
+from playprint.states.hsd.design import USUAL_CODE_SPACE, parse_code_space
+from playprint.states.hsd.states import LearnedStates
 from playprint.states.trees import TreeStates
-from playprint.style.measures import DIVERGENCES, MEASURES, WEIGHTINGS, Measure
+from playprint.style.frechet import Gaussian, gaussians
+from playprint.style.measures import Measure
 from playprint.style.profiles import Profiles
-from playprint.support.errors import PlayprintError, listing, require_at_least, require_choice
-
-STATE_KINDS = ("auto", "none", "exact", "trees")
-LONGEST_HISTORY = 64
-
-
-class StateSettings(msgspec.Struct, frozen=True):
-    """How to learn states."""
-
-    kind: str
-    history: int
-    seed: int
-
-    def __post_init__(self) -> None:
-        require_choice("states", self.kind, STATE_KINDS)
-        require_at_least("seed", self.seed, 0)
-        if not 0 <= self.history <= LONGEST_HISTORY:
-            raise PlayprintError(
-                f"--history cannot be {self.history}. Give 0 to {LONGEST_HISTORY} earlier steps."
-            )
-
-
-class MeasureSettings(msgspec.Struct, frozen=True):
-    name: str
-    divergence: str
-    weighting: str
-    threshold: int | None
-
-    def __post_init__(self) -> None:
-        require_choice("measure", self.name, MEASURES)
-        require_choice("divergence", self.divergence, DIVERGENCES)
-        require_choice("weighting", self.weighting, WEIGHTINGS)
-        require_at_least("threshold", self.threshold, 1)
+from playprint.support.arrays import Hashes
+from playprint.support.errors import PlayprintError, listing
 
 
 class Encoder(msgspec.Struct, frozen=True):
     kind: str
-    states: ExactStates | TreeStates
+    states: ExactStates | TreeStates | LearnedStates
+    screens: dict[str, tuple[int, int, int]]  # the shape of each column of frames that the states read
+    device: str = "auto"
 
     @classmethod
-    def fit(cls, sample: Batch, schema: Schema, settings: StateSettings) -> "Encoder":
-        kind = "trees" if settings.kind == "auto" else settings.kind
+    def fit(cls, recording: Recording, settings: StateSettings) -> "Encoder":
+        schema, history = recording.schema, settings.history
+        screens = sorted_names(schema.screens)
+        tabular = sorted_names(field for field in schema.observations if not field.shape)
+        kind = (
+            settings.kind if settings.kind != "auto" else "hsd" if screens or settings.code_space else "trees"
+        )
+        if kind == "downsample" and not screens:
+            raise PlayprintError(f"{recording.name}: it has no frames to downsample. Choose other --states.")
+        if kind == "trees" and screens and not tabular:
+            raise PlayprintError(f"{recording.name}: trees cannot read its frames. Use --states hsd.")
+
+        chosen = choose_sample(recording, settings.seed)
+        sample = gather(
+            recording.batches([*tabular, *sorted_names(schema.actions)], title="Sampling"), chosen
+        )
         actions = ActionCoder.fit(sample, schema)
-        observed = () if kind == "none" else sorted_names(schema.observations)
-        if kind != "trees":
-            return cls(kind, ExactStates(observed, actions, settings.history))
-        observations = ObservationCoder.fit(sample, observed)
-        return cls(kind, TreeStates.fit(sample, observations, actions, settings.history, settings.seed))
+        states: ExactStates | TreeStates | LearnedStates
+        if kind in ("none", "exact", "downsample"):
+            observed = {"none": (), "exact": (*tabular, *screens), "downsample": screens}[kind]
+            states = ExactStates(observed, actions, history, downsampled=kind == "downsample")
+        elif kind == "trees":
+            states = TreeStates.fit(
+                sample, ObservationCoder.fit(sample, tabular), actions, history, settings.seed
+            )
+        else:
+            source = screens[0] if screens else ObservationCoder.fit(sample, tabular)
+            if isinstance(source, ObservationCoder) and not source.fields:
+                raise PlayprintError(
+                    f"{recording.name}: no observation varies, so {kind} has nothing to learn. Use --states none."
+                )
+            levels = parse_code_space(settings.code_space or USUAL_CODE_SPACE) if kind == "hsd" else ()
+            states = LearnedStates.fit(
+                recording, chosen, sample, source, actions, history, levels, settings.training, settings.seed
+            )
+        shapes = {name: shape for name in states.fields if (shape := schema.fields[name].shape)}
+        return cls(kind, states, shapes, settings.training.device)
 
     @property
     def actions(self) -> ActionCoder:
@@ -71,40 +78,51 @@ class Encoder(msgspec.Struct, frozen=True):
         return (*self.states.fields, *self.actions.fields)
 
     @property
+    def lookback(self) -> int:
+        return self.states.history + (STACK - 1 if self.screens else 0)
+
+    @property
     def _keeps_units(self) -> bool:
         """The paper's own states take continuous actions as given. Elsewhere, axes may differ in units."""
         return self.kind == "exact" and not self.actions.buttons
 
     def require_compatible(self, recording: Recording) -> None:
-        """Refuse play that lacks what this was fitted on. Labels may come as numbers, but not the reverse."""
-        fields = recording.schema.fields
-        missing = [name for name in self.fields if name not in fields]
-        if missing:
-            raise PlayprintError(
-                f"{recording.name}: it lacks {listing(missing)}, which the known play or the model has. "
-                "Add the columns, or choose those that both have with --observations and --actions."
-            )
         numeric = (*self.states.number_fields, *(axis.field for axis in self.actions.axes))
-        textual = [name for name in numeric if fields[name].is_label]
-        if textual:
-            raise PlayprintError(
-                f"{recording.name}, column {listing(textual)}: it holds text here, but numbers in the known "
-                "play or the model. Correct the cells, or leave the column out."
-            )
+        require_fields(recording, self.fields, numeric, self.screens)
+
+    def encode(self, batch: Batch, all_scales: bool) -> Hashes:
+        """Return each step's state on the main scale, or on all of them, shape (steps, scales)."""
+        if isinstance(self.states, LearnedStates):
+            return self.states.read(batch, self.device, all_scales).states
+        return self.states.encode(batch)[:, : None if all_scales else 1]
 
     def profiles(self, recording: Recording, cut: Cut, all_scales: bool) -> Profiles:
         """Return the profile of each owner in `cut`: on the main scale, or on all of them pooled."""
-
-        def of(batch: Batch) -> Profiles:
-            fresh = batch.fresh
-            return Profiles.of_steps(
-                cut.owner_of(batch.index[fresh]),
-                self.states.encode(batch)[fresh, : None if all_scales else 1],
-                self.actions.choices(batch)[fresh],
-                (self.actions.axis_values if self._keeps_units else self.actions.axis_scores)(batch)[fresh],
+        axes = self.actions.axis_values if self._keeps_units else self.actions.axis_scores
+        return Profiles.sum(
+            Profiles.of_steps(
+                cut.owner_of(batch.index[batch.fresh]),
+                self.encode(batch, all_scales)[batch.fresh],
+                self.actions.choices(batch)[batch.fresh],
+                axes(batch)[batch.fresh],
             )
+            for batch in self._batches(recording)
+        )
 
-        return Profiles.sum(map(of, recording.batches(self.fields, self.states.history, "Encoding")))
+    def gaussians(self, recording: Recording, cut: Cut) -> list[Gaussian]:
+        """Return a Gaussian of each owner's top-level latents."""
+        states = self.states
+        assert isinstance(states, LearnedStates)
+        return gaussians(
+            (
+                cut.owner_of(batch.index[batch.fresh]),
+                states.read(batch, self.device, False).latents[batch.fresh],
+            )
+            for batch in self._batches(recording)
+        )
+
+    def _batches(self, recording: Recording) -> Iterator[Batch]:
+        return recording.batches(self.fields, self.lookback, "Encoding")
 
     def measure(self, settings: MeasureSettings) -> Measure:
         axes, discrete = self.actions.axes, bool(self.actions.buttons)
@@ -119,3 +137,33 @@ class Encoder(msgspec.Struct, frozen=True):
             scales = np.full(len(axes), 1.0 if self._keeps_units else np.sqrt(len(axes)))
         threshold = settings.threshold or (2 if settings.name == "distance" else 1)
         return Measure(settings.name, settings.divergence, settings.weighting, threshold, discrete, scales)
+
+
+def require_fields(
+    recording: Recording,
+    names: tuple[str, ...],
+    numeric: tuple[str, ...],
+    screens: dict[str, tuple[int, int, int]],
+) -> None:
+    """Refuse play that lacks what a model was fitted on. Labels may come as numbers, but not the reverse."""
+    fields = recording.schema.fields
+    if missing := [name for name in names if name not in fields]:
+        raise PlayprintError(
+            f"{recording.name}: it lacks {listing(missing)}, which the known play or the model has. "
+            "Add the columns, or choose those that both have with --observations and --actions."
+        )
+    if textual := [name for name in numeric if fields[name].is_label]:
+        raise PlayprintError(
+            f"{recording.name}, column {listing(textual)}: it holds text here, but numbers in the known "
+            "play or the model. Correct the cells, or leave the column out."
+        )
+    for name in names:
+        if fields[name].shape != screens.get(name):
+            here, there = (
+                f"frames of {shape}" if shape else "no frames"
+                for shape in (fields[name].shape, screens.get(name))
+            )
+            raise PlayprintError(
+                f"{recording.name}, column {name}: it holds {here}, but {there} in the known play or the model. "
+                "Record both alike."
+            )

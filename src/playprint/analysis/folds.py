@@ -11,7 +11,6 @@ from playprint.recordings.splits import SAMPLE_PLAYERS
 from playprint.support.arrays import Flags, Floats, Ints, even_shares, group_numbers, offsets, spans
 
 FOLDS = 4
-PARTS_OF_AN_EPISODE = 3
 GAP = 32
 RUN_LENGTHS = (64, 256, 1024)
 USUAL_RUN = 256
@@ -75,7 +74,7 @@ def make_folds(labels: Labels) -> list[Fold]:
 
 
 def _same_level_splits(labels: Labels) -> Iterator[tuple[Flags, Flags]]:
-    """Divide each player's play of each level by session, or else by episode, or else into thirds."""
+    """Divide each player's play of each level by session, or else by episode, or else into quarters."""
     turn = np.full(len(labels.player), -1)
     near = np.zeros((FOLDS, len(turn)), dtype=bool)
     group = group_numbers(labels.player, labels.level)
@@ -89,9 +88,9 @@ def _same_level_splits(labels: Labels) -> Iterator[tuple[Flags, Flags]]:
                 break
         else:
             place = np.arange(len(rows))
-            turn[rows] = place * PARTS_OF_AN_EPISODE // len(rows)
+            turn[rows] = place * FOLDS // len(rows)
             # Steps beside the held-out ones would give them away through the game's state.
-            gap = min(GAP, len(rows) // 12)
+            gap = min(GAP, len(rows) // 16)
             for neighbour in np.maximum(place - gap, 0), np.minimum(place + gap, len(rows) - 1):
                 near[turn[rows[neighbour]], rows] = True
     for fold in range(FOLDS):

@@ -4,11 +4,14 @@ import msgspec
 import numpy as np
 from scipy.special import softmax
 
+from playprint.analysis.coverage import notes_on_collapse, notes_on_sharing
 from playprint.analysis.encoder import Encoder
 from playprint.analysis.identifier import LEAST_REHEARSED_RUNS, Identifier
 from playprint.analysis.results import Candidate, Identification, Match
+from playprint.recordings import splits
 from playprint.recordings.recording import Recording
 from playprint.recordings.splits import Runs
+from playprint.style.frechet import frechet_distances
 from playprint.style.measures import Measure, against
 from playprint.style.profiles import Profiles
 from playprint.support.arrays import Floats
@@ -55,18 +58,39 @@ def by_measure(
     profiles = encoder.profiles(unknown, runs.cut, all_scales=not measure.is_distance)
     profiles += msgspec.structs.replace(known, owner=known.owner + queries)
     measured = against(profiles, queries, len(players), measure)
-    notes = list(unknown.notes)
-    if lost := np.count_nonzero((measured.overlap == 0).all(axis=1)):
-        notes.append(
-            f"{counted(lost, 'run')} had no state in common with any known player; their matches mean nothing."
-        )
+    notes = list(notes_on_sharing(encoder, measured, np.ones(measured.value.shape, dtype=bool)))
+    if measure.is_distance:
+        notes += notes_on_collapse(encoder, profiles)
     values = measured.value
+    return _nearest(
+        unknown, runs, players, measure.name, values, values if measure.is_distance else -values, notes
+    )
+
+
+def by_latents(unknown: Recording, runs: Runs, known: Recording, encoder: Encoder) -> Identification:
+    candidates = encoder.gaussians(known, splits.runs(known.episodes).cut)
+    distances = frechet_distances(encoder.gaussians(unknown, runs.cut), candidates)
+    return _nearest(unknown, runs, known.players, "fid", distances, distances, [])
+
+
+def _nearest(
+    unknown: Recording,
+    runs: Runs,
+    players: tuple[str, ...],
+    measure: str,
+    values: Floats,
+    cost: Floats,
+    notes: list[str],
+) -> Identification:
     undefined = np.full(values.shape, np.nan)
     # Rounding keeps true ties tied, whatever order their sums were taken in.
-    cost = (values if measure.is_distance else -values).astype(np.float32)
-    matches = _matches(unknown, runs, players, values, cost, undefined, undefined[:, 0])
+    matches = _matches(unknown, runs, players, values, cost.astype(np.float32), undefined, undefined[:, 0])
     return Identification(
-        matches=matches, players=list(players), measure=measure.name, stranger_prior=None, notes=notes
+        matches=matches,
+        players=list(players),
+        measure=measure,
+        stranger_prior=None,
+        notes=[*unknown.notes, *notes],
     )
 
 

@@ -4,11 +4,13 @@ from pathlib import Path
 
 import msgspec
 
-from playprint.analysis.encoder import Encoder, StateSettings
+from playprint.analysis.coverage import notes_on_collapse, states_in_use
+from playprint.analysis.encoder import Encoder
 from playprint.analysis.identifier import Identifier
 from playprint.analysis.results import ModelSummary
+from playprint.analysis.settings import StateSettings
 from playprint.recordings.recording import Recording
-from playprint.recordings.splits import runs, sample
+from playprint.recordings.splits import runs
 from playprint.style.profiles import Profiles
 from playprint.support import archive
 from playprint.support.files import PathLike, require_writable
@@ -29,17 +31,17 @@ class Model(msgspec.Struct, frozen=True):
 
     @classmethod
     def fit(cls, recording: Recording, settings: StateSettings) -> "Model":
-        drawn = sample(recording, recording.schema.fields, settings.seed)
-        encoder = Encoder.fit(drawn, recording.schema, settings)
+        encoder = Encoder.fit(recording, settings)
         cut = runs(recording.episodes).cut
+        profiles = encoder.profiles(recording, cut, all_scales=False)
         return cls(
             recording.players,
             recording.steps,
             encoder,
-            encoder.profiles(recording, cut, all_scales=False),
+            profiles,
             encoder.profiles(recording, cut, all_scales=True),
-            Identifier.fit(recording, drawn, encoder, settings.seed),
-            recording.notes,
+            Identifier.fit(recording, encoder, settings.seed),
+            (*recording.notes, *notes_on_collapse(encoder, profiles)),
         )
 
     @classmethod
@@ -56,6 +58,7 @@ class Model(msgspec.Struct, frozen=True):
             players=list(self.players),
             steps=self.steps,
             states=self.encoder.kind,
+            states_in_use=states_in_use(self.profiles),
             history=self.encoder.states.history,
             notes=list(self.notes),
         )

@@ -52,6 +52,7 @@ class ModelSummary(Result):
     players: list[str]
     steps: int
     states: str
+    states_in_use: int
     history: int
     notes: list[str]
 
@@ -74,6 +75,7 @@ class Comparison(Result):
     players: list[str]
     measure: str
     states: str
+    states_in_use: int | None
     distance: Floats | None
     similarity: Floats | None
     directed: Floats | None

@@ -6,6 +6,7 @@ import numpy as np
 
 from playprint.analysis.results import ActionSummary, Summary
 from playprint.recordings.recording import Recording
+from playprint.recordings.schema import Field
 
 
 def summarise(recording: Recording) -> Summary:
@@ -20,14 +21,7 @@ def summarise(recording: Recording) -> Summary:
         player_steps=episodes.player_steps.tolist(),
         player_episodes=np.bincount(episodes.player).tolist(),
         levels=list(episodes.levels),
-        observations={
-            field.column: f"vector of {widths[field.column]}"
-            if field.column in widths
-            else "label"
-            if field.is_label
-            else "number"
-            for field in schema.observations
-        },
+        observations={field.column: _kind(field, widths[field.column]) for field in schema.observations},
         actions=[
             ActionSummary(
                 name=action.name, discrete=action.is_discrete, choices=action.choices, bounds=action.bounds
@@ -39,3 +33,9 @@ def summarise(recording: Recording) -> Summary:
         step_seconds=schema.step_seconds,
         notes=list(recording.notes),
     )
+
+
+def _kind(field: Field, width: int) -> str:
+    if field.shape:
+        return "frames of {} x {} x {}".format(*field.shape)
+    return f"vector of {width}" if width else "label" if field.is_label else "number"

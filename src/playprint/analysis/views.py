@@ -1,16 +1,19 @@
 """Views of play. Each divides steps into states in several ways, and watches one aspect of the action."""
 
+from itertools import count, takewhile
+
 import msgspec
 import numpy as np
 
-from playprint.analysis.encoder import Encoder
-from playprint.features.channels import Channel, find_channels
+from playprint.analysis.perception import TEMPO, state_column
+from playprint.features.channels import AxisChannel, Channel, FieldChannel, find_channels
 from playprint.features.coding import Vocabulary
 from playprint.features.context import Context, ContextCoder, Group, Habit
 from playprint.states.forest import Forest, random_forest
 from playprint.style.evidence import Tally, log_ratios, misfits
+from playprint.style.trends import Trends, trend_ratios
 from playprint.support import progress
-from playprint.support.arrays import Floats, Ints
+from playprint.support.arrays import Floats, Ints, first_rows, run_numbers
 from playprint.support.compiled import thread_count
 
 Target = Habit | Channel
@@ -19,6 +22,8 @@ TREES_PER_VIEW = 16
 TREES_FOR_ALL_CHANNELS = 96
 MOST_CELLS_PER_TREE = 4096
 MOST_GIVEN_CELLS = 200_000
+TREND_STRETCH = 128
+LEAST_SHARED = 0.25  # of the steps must be in states that recur, for a scale to be worth a view
 
 # name: what its trees read, what they predict, and their numbers of leaves
 _DESIGNS: dict[str, tuple[tuple[Group, ...], Target, tuple[int, ...]]] = {
@@ -33,6 +38,7 @@ _DESIGNS: dict[str, tuple[tuple[Group, ...], Target, tuple[int, ...]]] = {
     "timing": (("seen", "changes", "inputs", "durations", "beats"), "beat", (32, 64, 128, 256)),
 }
 _CHANNEL_GROUPS: tuple[Group, ...] = ("seen", "inputs", "symbol")
+_TEMPO_LEAVES = (32, 64, 128, 256)
 _CHANNEL_LEAVES = (2, 32, 8, 64, 4, 16)
 
 
@@ -48,14 +54,14 @@ class Leaves(msgspec.Struct, frozen=True, tag="leaves"):
     def partitions(self) -> int:
         return len(self.forest.roots)
 
-    def encode(self, context: Context, encoder: Encoder) -> Ints:
+    def encode(self, context: Context) -> Ints:
         return self.forest.apply(context.features(self.groups))
 
 
 class GivenStates(msgspec.Struct, frozen=True, tag="given"):
     """The encoder's own states on one scale. Those too rare to have been listed count as one."""
 
-    scale: int
+    column: str
     vocabulary: Vocabulary
 
     @property
@@ -66,9 +72,8 @@ class GivenStates(msgspec.Struct, frozen=True, tag="given"):
     def partitions(self) -> int:
         return 1
 
-    def encode(self, context: Context, encoder: Encoder) -> Ints:
-        states = encoder.states.encode(context.batch)[:, self.scale]
-        return self.vocabulary.encode(states).astype(np.int32)[:, None]
+    def encode(self, context: Context) -> Ints:
+        return self.vocabulary.encode(context.batch.table[self.column].to_numpy()).astype(np.int32)[:, None]
 
 
 class View(msgspec.Struct, frozen=True):
@@ -76,6 +81,7 @@ class View(msgspec.Struct, frozen=True):
     division: Leaves | GivenStates
     target: Target
     codes: int
+    dispersion: Floats | None = None
 
     @property
     def is_tied_to_levels(self) -> bool:
@@ -86,15 +92,40 @@ class View(msgspec.Struct, frozen=True):
             and "seen" in self.division.groups
         )
 
+    @property
+    def order(self) -> Ints | None:
+        """The codes from low to high, if they stand for amounts."""
+        if isinstance(self.target, AxisChannel | FieldChannel):
+            return self.target.bins.order
+        return np.arange(self.codes) if self.target == "latency" else None
+
+    @property
+    def kinds_of_evidence(self) -> int:
+        return 1 if self.dispersion is None else 3
+
     def weigh(self, known: Tally, runs: Tally) -> Floats:
-        """Return the log-ratios and the misfits, shape (2, runs, players)."""
-        partitions = self.division.partitions
+        """Return the misfit, and then each kind of log-ratio, shape (runs, players, 1 + kinds)."""
+        partitions, order = self.division.partitions, self.order
         # A quick player is quick in some states and not in others, so timing borrows nothing across states.
         tilted = self.target not in ("beat", "latency")
-        return np.array([log_ratios(known, runs, partitions, tilted), misfits(known, runs, partitions)])
+        columns = [misfits(known, runs, partitions), log_ratios(known, runs, partitions, tilted)]
+        if order is not None and self.dispersion is not None:
+            trends = (Trends.of(tally, known, partitions, order) for tally in (known, runs))
+            columns.append(trend_ratios(next(trends), next(trends), self.dispersion))
+        return np.dstack(columns)
 
-    def encode(self, context: Context, encoder: Encoder) -> "Encoded":
-        return Encoded(self, self.division.encode(context, encoder), _codes(self.target, context))
+    def with_trends(self, context: Context, player: Ints) -> "View":
+        """Measure how much stretches of one player's play vary, which says how far to trust a trend."""
+        if (order := self.order) is None:
+            return self
+        rows = np.arange(len(player))
+        stretch = run_numbers(player, rows // TREND_STRETCH)
+        tally = self.encode(context).tally(rows, stretch, int(stretch[-1]) + 1)
+        trends = Trends.of(tally, tally, self.division.partitions, order)
+        return msgspec.structs.replace(self, dispersion=trends.dispersion(player[first_rows(stretch)]))
+
+    def encode(self, context: Context) -> "Encoded":
+        return Encoded(self, self.division.encode(context), _codes(self.target, context))
 
 
 class Encoded(msgspec.Struct, frozen=True):
@@ -113,53 +144,70 @@ class Encoded(msgspec.Struct, frozen=True):
         )
 
 
-def learn_views(context: Context, coder: ContextCoder, encoder: Encoder, seed: int) -> tuple[View, ...]:
-    """Return tree views, or for `none` and `exact` states, views in those states alone."""
-    channels = find_channels(context.batch, coder.actions, coder.observations.number_fields)
+def learn_views(context: Context, coder: ContextCoder, with_trees: bool, seed: int) -> tuple[View, ...]:
+    """Return views in the leaves of trees, and on each scale of states that the batch has a column for."""
+    batch = context.batch
+    channels = find_channels(batch, coder.actions, coder.observations.number_fields)
+    if TEMPO in batch.fields:
+        channels += FieldChannel.fit(batch, TEMPO)
+    views = _tree_views(context, coder, channels, seed) if with_trees else []
+    # Trees see an axis's own past, which states do not, so beside trees the states add nothing on axes.
+    in_states = [channel for channel in channels if not with_trees or isinstance(channel, FieldChannel)]
+    targets: dict[str, Target] = {"actions": "symbol", **{channel.name: channel for channel in in_states}}
+    for column in takewhile(batch.fields.__contains__, map(state_column, count())):
+        states = batch.table[column].to_numpy()
+        for name, target in targets.items():
+            size = _size(target, coder)
+            division = GivenStates(column, Vocabulary.fit(states, MOST_GIVEN_CELLS // size, 2))
+            is_shared = np.mean(division.encode(context) < division.states - 1) > LEAST_SHARED
+            if not with_trees or (is_shared and (target != "symbol" or size > 2)):
+                views.append(View(f"{name} in {column}", division, target, size))
+    return tuple(views)
+
+
+def _tree_views(context: Context, coder: ContextCoder, channels: list[Channel], seed: int) -> list[View]:
     has_symbols = len(coder.actions.vocabulary.values) > 1
-
-    def size(target: Target) -> int:
-        return coder.size(target) if isinstance(target, str) else target.size
-
-    if encoder.kind != "trees":
-        states = encoder.states.encode(context.batch)[:, 0]
-        targets: dict[str, Target] = {"actions": "symbol", **{channel.name: channel for channel in channels}}
-        return tuple(
-            View(
-                name,
-                GivenStates(0, Vocabulary.fit(states, MOST_GIVEN_CELLS // size(target), 2)),
-                target,
-                size(target),
-            )
-            for name, target in targets.items()
-        )
-
     plans: dict[tuple[tuple[Group, ...], str], tuple[str, Target, list[int]]] = {}
     for name, (groups, target, leaves) in _DESIGNS.items():
         # Without observations some designs coincide, and without a choice of symbols one is enough.
         present = tuple(group for group in groups if context.groups[group].shape[1])
-        if present and (has_symbols or name == "sequence"):
+        if present and (has_symbols or (name == "sequence" and not channels)):
             plans.setdefault(
                 (present, str(target)), (name, target, np.resize(leaves, TREES_PER_VIEW).tolist())
             )
     trees = int(np.clip(TREES_FOR_ALL_CHANNELS // max(len(channels), 1), 2, 12))
     for channel in channels:
-        plans[_CHANNEL_GROUPS, channel.name] = (
-            channel.name,
-            channel,
-            np.resize(_CHANNEL_LEAVES, trees).tolist(),
-        )
+        if isinstance(channel, FieldChannel):
+            plans[("seen",), channel.name] = (
+                channel.name,
+                channel,
+                np.resize(_TEMPO_LEAVES, TREES_PER_VIEW).tolist(),
+            )
+        else:
+            plans[_CHANNEL_GROUPS, channel.name] = (
+                channel.name,
+                channel,
+                np.resize(_CHANNEL_LEAVES, trees).tolist(),
+            )
 
     def grow(number: int) -> View:
         (groups, _), (name, target, leaves) = list(plans.items())[number]
-        sizes = [min(count, MOST_CELLS_PER_TREE // size(target)) for count in leaves]
-        codes = _codes(target, context)
+        size = _size(target, coder)
+        sizes = [min(most, MOST_CELLS_PER_TREE // size) for most in leaves]
         forest = random_forest(
-            context.features(groups), codes, context.batch.depth, sizes, seed * 1000 + number
+            context.features(groups),
+            _codes(target, context),
+            context.batch.depth,
+            sizes,
+            seed * 1000 + number,
         )
-        return View(name, Leaves(groups, forest), target, size(target))
+        return View(name, Leaves(groups, forest), target, size)
 
-    return tuple(progress.in_threads("Learning situations", grow, range(len(plans)), thread_count()))
+    return progress.in_threads("Learning situations", grow, range(len(plans)), thread_count())
+
+
+def _size(target: Target, coder: ContextCoder) -> int:
+    return coder.size(target) if isinstance(target, str) else target.size
 
 
 def _codes(target: Target, context: Context) -> Ints:

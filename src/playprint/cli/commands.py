@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option, Typer
 
 import playprint
 from playprint.cli import options
-from playprint.cli.options import Force, Json, Paths, Seed, reads_play
+from playprint.cli.options import Force, Json, Paths, Seed, finds_states, reads_play
 from playprint.cli.terminal import print_json, working
 
 if TYPE_CHECKING:
@@ -57,10 +57,10 @@ def demo(
 
 @app.command()
 @reads_play
-def inspect(paths: Paths, json: Json = False, **columns: Any) -> None:
+def inspect(paths: Paths, json: Json = False, **shared: Any) -> None:
     """Show what recordings hold, and how their columns were understood."""
     with working():
-        result = playprint.inspect(paths, **columns)
+        result = playprint.inspect(paths, **shared)
     _show(result, json)
 
 
@@ -71,41 +71,37 @@ def convert(
     out: Annotated[Path, Option(metavar="FILE", help="A .parquet, .csv, .tsv, .json or .jsonl file.")],
     force: Force = False,
     json: Json = False,
-    **columns: Any,
+    **shared: Any,
 ) -> None:
     """Write recordings as one file with the standard columns."""
     with working():
-        result = playprint.convert(paths, out=out, force=force, **columns)
+        result = playprint.convert(paths, out=out, force=force, **shared)
     _show(result, json, out)
 
 
 @app.command()
 @reads_play
+@finds_states
 def fit(
     paths: Paths,
     out: Annotated[Path, Option(metavar="MODEL", help="The file to write.")],
-    states: options.States = "auto",
-    history: options.History = 0,
     seed: Seed = 0,
     force: Force = False,
     json: Json = False,
-    **columns: Any,
+    **shared: Any,
 ) -> None:
     """Learn states and players' habits once, for compare and identify to reuse."""
     with working():
-        model = playprint.fit(
-            paths, out=out, states=states, history=history, seed=seed, force=force, **columns
-        )
+        model = playprint.fit(paths, out=out, seed=seed, force=force, **shared)
     _show(model.summary(), json, out)
 
 
 @app.command()
 @reads_play
+@finds_states
 def compare(
     paths: Paths,
     model: options.ModelPath = None,
-    states: options.States = "auto",
-    history: options.History = 0,
     measure: options.CompareMeasure = "distance",
     divergence: options.Divergence = "w2",
     weighting: options.Weighting = "expected",
@@ -113,28 +109,27 @@ def compare(
     resamples: Annotated[int | None, Option(help="Permutations for each pair; 0 skips the tests.")] = None,
     seed: Seed = 0,
     json: Json = False,
-    **columns: Any,
+    **shared: Any,
 ) -> None:
     """Measure how differently players play, and whether each difference is real."""
     with working():
         result = playprint.compare(
             paths,
             model=model,
-            states=states,
-            history=history,
             measure=measure,
             divergence=divergence,
             weighting=weighting,
             threshold=threshold,
             resamples=resamples,
             seed=seed,
-            **columns,
+            **shared,
         )
     _show(result, json)
 
 
 @app.command()
 @reads_play
+@finds_states
 def identify(
     known: Annotated[Path, Argument(metavar="KNOWN", help="Labelled play, or a model fitted on it.")],
     unknown: Annotated[Path, Argument(metavar="UNKNOWN", help="The play to identify.")],
@@ -143,15 +138,13 @@ def identify(
     ] = None,
     stranger_prior: Annotated[float, Option(help="The chance, before looking, of an unknown player.")] = 0.5,
     model: options.ModelPath = None,
-    states: options.States = "auto",
-    history: options.History = 0,
     measure: options.IdentifyMeasure = "likelihood",
     divergence: options.Divergence = "w2",
     weighting: options.Weighting = "expected",
     threshold: options.Threshold = None,
     seed: Seed = 0,
     json: Json = False,
-    **columns: Any,
+    **shared: Any,
 ) -> None:
     """Say which known player played an unlabelled recording."""
     with working():
@@ -161,13 +154,33 @@ def identify(
             window=window,
             stranger_prior=stranger_prior,
             model=model,
-            states=states,
-            history=history,
             measure=measure,
             divergence=divergence,
             weighting=weighting,
             threshold=threshold,
             seed=seed,
-            **columns,
+            **shared,
         )
     _show(result, json)
+
+
+@app.command()
+def record(
+    game: Annotated[str, Argument(metavar="GAME", help="torcs.")],
+    out: Annotated[Path, Option(metavar="FILE", help="The recording to write.")],
+    player: Annotated[
+        str, Option(metavar="WHO", help="Players' names, separated by commas, or all.")
+    ] = "all",
+    steps: Annotated[int, Option(help="How many to record of each player.")] = 1024,
+    observe: Annotated[str | None, Option(metavar="KINDS", help="TORCS: frames, sensors or both.")] = None,
+    level: Annotated[str | None, Option(metavar="NAME", help="TORCS: the track.")] = None,
+    seed: Seed = 0,
+    force: Force = False,
+    json: Json = False,
+) -> None:
+    """Let players play a game without a screen, and save their play."""
+    with working():
+        result = playprint.record(
+            game, player=player, steps=steps, out=out, observe=observe, level=level, seed=seed, force=force
+        )
+    _show(result, json, out)

@@ -8,7 +8,10 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+Command = Callable[..., None]
+
 _METHOD = "Method"
+_STATES = "States"
 _COLUMNS = "Columns"
 
 Paths = Annotated[
@@ -18,10 +21,8 @@ Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Force = Annotated[bool, Option("--force", help="Replace output that exists.")]
 Seed = Annotated[int, Option(help="The same seed gives the same result.", rich_help_panel=_METHOD)]
 ModelPath = Annotated[
-    Path | None, Option(help="Reuse the states of a fitted model.", rich_help_panel=_METHOD)
+    Path | None, Option(help="Reuse the states of a fitted model.", rich_help_panel=_STATES)
 ]
-States = Annotated[str, Option(help="auto, none, exact or trees.", rich_help_panel=_METHOD)]
-History = Annotated[int, Option(help="How many earlier steps belong to a state.", rich_help_panel=_METHOD)]
 Divergence = Annotated[str, Option(help="w2, w2-printed, w1, kl or mkl.", rich_help_panel=_METHOD)]
 Weighting = Annotated[str, Option(help="expected or uniform.", rich_help_panel=_METHOD)]
 Threshold = Annotated[
@@ -31,10 +32,10 @@ Threshold = Annotated[
     ),
 ]
 CompareMeasure = Annotated[
-    str, Option(help="distance, similarity or bhattacharyya.", rich_help_panel=_METHOD)
+    str, Option(help="distance, similarity, bhattacharyya or fid.", rich_help_panel=_METHOD)
 ]
 IdentifyMeasure = Annotated[
-    str, Option(help="likelihood, distance, similarity or bhattacharyya.", rich_help_panel=_METHOD)
+    str, Option(help="likelihood, distance, similarity, bhattacharyya or fid.", rich_help_panel=_METHOD)
 ]
 
 _READ_OPTIONS = {
@@ -55,33 +56,46 @@ _READ_OPTIONS = {
 }
 
 
-def reads_play(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the column options, which reach it as keyword arguments."""
-    signature = inspect.signature(command)
-    own = [
-        parameter for parameter in signature.parameters.values() if parameter.kind != parameter.VAR_KEYWORD
-    ]
-    shared = [
-        inspect.Parameter(
-            name,
-            inspect.Parameter.KEYWORD_ONLY,
-            default=None,
-            annotation=Annotated[
-                str | None,
-                Option(
-                    help=text,
-                    metavar="NAME" if name.endswith("_column") else "NAMES",
-                    rich_help_panel=_COLUMNS,
-                ),
-            ],
-        )
+def _option(name: str, kind: Any, default: object, text: str, metavar: str, panel: str) -> inspect.Parameter:
+    annotation = Annotated[kind, Option(help=text, metavar=metavar, rich_help_panel=panel)]
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+
+
+def _adding(shared: list[inspect.Parameter]) -> Callable[[Command], Command]:
+    """Give a command more options, which reach it as keyword arguments."""
+
+    def decorate(command: Command) -> Command:
+        signature = inspect.signature(command)
+        own = [one for one in signature.parameters.values() if one.kind != one.VAR_KEYWORD]
+
+        @functools.wraps(command)
+        def widened(**arguments: Any) -> None:
+            command(**arguments)
+
+        widened.__dict__["__signature__"] = signature.replace(parameters=[*own, *shared])
+        widened.__annotations__ = {parameter.name: parameter.annotation for parameter in [*own, *shared]}
+        return widened
+
+    return decorate
+
+
+reads_play = _adding(
+    [
+        _option(name, str | None, None, text, "NAME" if name.endswith("_column") else "NAMES", _COLUMNS)
         for name, text in _READ_OPTIONS.items()
     ]
-
-    @functools.wraps(command)
-    def with_columns(**arguments: Any) -> None:
-        command(**arguments)
-
-    with_columns.__dict__["__signature__"] = signature.replace(parameters=[*own, *shared])
-    with_columns.__annotations__ = {parameter.name: parameter.annotation for parameter in [*own, *shared]}
-    return with_columns
+)
+finds_states = _adding(
+    [
+        _option(
+            "states", str, "auto", "auto, none, exact, downsample, trees, vqvae or hsd.", "KIND", _STATES
+        ),
+        _option("history", int, 0, "How many earlier steps belong to a state.", "STEPS", _STATES),
+        _option(
+            "code_space", str | None, None, "HSD's codes on each level; 2^20 by default.", "K^B,...", _STATES
+        ),
+        _option("train_steps", int | None, None, "Train HSD for this many steps.", "N", _STATES),
+        _option("train_minutes", float | None, None, "Train HSD for this long.", "N", _STATES),
+        _option("device", str, "auto", "auto, cpu, cuda, cuda:N or mps.", "NAME", _STATES),
+    ]
+)

@@ -27,7 +27,7 @@ def show(result: Result, written: Path | None = None) -> None:
         case ModelSummary():
             page.line(
                 f"The model knows {counted(len(result.players), 'player')} from {counted(result.steps, 'step')}. "
-                f"Its states are {result.states!r}."
+                f"Their play falls into {counted(result.states_in_use, 'state')} of the kind {result.states!r}."
             )
             page.notes(result.notes)
         case Comparison():
@@ -106,7 +106,8 @@ def _comparison(page: _Page, result: Comparison) -> None:
     order = np.argsort(values[rows, columns] * (-1 if result.distance is None else 1), kind="stable")
     adjusted = result.p_adjusted[rows, columns]
     tested = np.count_nonzero(~np.isnan(adjusted))
-    headline = f"{counted(len(values), 'player')}, {counted(len(order), 'pair')}."
+    states = f", {counted(result.states_in_use, 'state')} in use" if result.states_in_use else ""
+    headline = f"{counted(len(values), 'player')}, {counted(len(order), 'pair')}{states}."
     if tested:
         headline += (
             f" Of {tested:,} tested, {np.count_nonzero(adjusted < SIGNIFICANT):,} differ by more than chance."

@@ -13,7 +13,8 @@ from playprint.features.coding import Bins, Vocabulary
 from playprint.recordings.batch import Batch
 from playprint.support.arrays import Flags, Floats, Ints
 
-FINE_BINS, COARSE_BINS = 24, 8
+FINE_BINS, COARSE_BINS = 24, 12
+TEMPO_BINS = 20
 LEAST_MOVES = 20
 MOST_PREDICTORS = 32
 _ROUND_UNITS = np.array([0.01, 0.05, 0.1, 0.25, 0.5, 1, 5, 25, 50, 100, 1000])
@@ -103,7 +104,27 @@ class ButtonChannel(msgspec.Struct, frozen=True, tag="button"):
         return self.vocabulary.encode(batch.hashes(self.name))
 
 
-Channel = AxisChannel | ButtonChannel
+class FieldChannel(msgspec.Struct, frozen=True, tag="field"):
+    """A number that is no action, but a player's own doing."""
+
+    name: str
+    bins: Bins
+
+    @classmethod
+    def fit(cls, sample: Batch, name: str) -> list["FieldChannel"]:
+        numbers = sample.numbers(name)[np.isfinite(sample.numbers(name))]
+        return [cls(name, Bins.fit(numbers, TEMPO_BINS))] if len(np.unique(numbers)) > 1 else []
+
+    @property
+    def size(self) -> int:
+        return self.bins.size
+
+    def encode(self, batch: Batch) -> Ints:
+        numbers = batch.numbers(self.name)
+        return np.where(np.isfinite(numbers), self.bins.encode(numbers), -1)
+
+
+Channel = AxisChannel | ButtonChannel | FieldChannel
 
 
 def find_channels(sample: Batch, actions: ActionCoder, observed: Sequence[str]) -> list[Channel]:

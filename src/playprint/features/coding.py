@@ -93,6 +93,11 @@ class Bins(msgspec.Struct, frozen=True):
     def size(self) -> int:
         return len(self.spikes) + len(self.edges) + 1
 
+    @property
+    def order(self) -> Ints:
+        """The codes, from the lowest values to the highest."""
+        return np.argsort(np.concatenate([self.spikes, [-np.inf], self.edges]), kind="stable")
+
     def encode(self, numbers: Floats) -> Ints:
         spike = _positions(self.spikes, numbers)
         return np.where(spike < len(self.spikes), spike, spike + np.searchsorted(self.edges, numbers))

@@ -18,6 +18,10 @@ class NumberCoder(msgspec.Struct, frozen=True, tag="number"):
     ranks: Ranks
     has_gaps: bool
 
+    @property
+    def largest(self) -> list[int]:
+        return [len(self.ranks.edges) + 1] + [1] * self.has_gaps
+
     def encode(self, batch: Batch) -> list[Array]:
         ranks = self.ranks.encode(batch.numbers(self.field))
         return [ranks, ranks == 0] if self.has_gaps else [ranks]
@@ -29,6 +33,10 @@ class LabelCoder(msgspec.Struct, frozen=True, tag="label"):
     field: str
     vocabulary: Vocabulary
     common: int
+
+    @property
+    def largest(self) -> list[int]:
+        return [1] * self.common + [len(self.vocabulary.values)] * (self.common < len(self.vocabulary.values))
 
     def encode(self, batch: Batch) -> list[Array]:
         codes = self.vocabulary.encode(batch.hashes(self.field))
@@ -64,6 +72,11 @@ class ObservationCoder(msgspec.Struct, frozen=True):
     @property
     def number_fields(self) -> tuple[str, ...]:
         return tuple(coder.field for coder in self.coders if isinstance(coder, NumberCoder))
+
+    def spread(self, batch: Batch) -> Array:
+        """The same with every column stretched to run from 0 to 255, as a network needs."""
+        largest = np.array([top for coder in self.coders for top in coder.largest])
+        return np.asarray(self.encode(batch) * (255 / largest), dtype=np.uint8)
 
     def encode(self, batch: Batch) -> Array:
         return side_by_side([column for coder in self.coders for column in coder.encode(batch)], len(batch))

@@ -1,16 +1,19 @@
 """Tables that come with their types: Parquet files, data frames and other recordings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from playprint.formats.images import arrays_as_cells
 from playprint.formats.options import ReadOptions
 from playprint.formats.source import Source
 from playprint.recordings import native
-from playprint.recordings.recording import BATCH_STEPS, Recording
+from playprint.recordings.recording import BATCH_CELLS, BATCH_STEPS, Recording
 from playprint.support.errors import PlayprintError
 
 
@@ -26,7 +29,7 @@ def read_parquet(path: Path, options: ReadOptions) -> Source:
     def stream(columns: Sequence[str]) -> Iterator[pa.Table]:
         with _opened(path) as file:
             wanted = list(dict.fromkeys(origin[name] for name in columns))
-            for batch in file.iter_batches(BATCH_STEPS, columns=wanted):
+            for batch in file.iter_batches(_rows_at_once(file, wanted), columns=wanted, use_threads=False):
                 yield _spread(pa.table(batch)).select(columns)
 
     columns = Source.holding(str(path), _spread(stored.empty_table())).columns
@@ -36,13 +39,26 @@ def read_parquet(path: Path, options: ReadOptions) -> Source:
 def read_data_frame(frame: object, name: str) -> Source:
     """Take a pandas or Polars frame, an Arrow table, or a dict of columns."""
     try:
-        table = pa.table(frame)
+        table = pa.table(_with_arrays_as_cells(frame))
     except (pa.ArrowException, TypeError, ValueError) as error:
         raise PlayprintError(
             f"{name} cannot be read as a table ({error}). Give each column one type, and all one length."
         ) from error
     table = table.drop_columns([name for name in table.column_names if name.startswith("__index_level_")])
     return Source.holding(name, _spread(table))
+
+
+def _with_arrays_as_cells(frame: Any) -> Any:
+    if isinstance(frame, Mapping):
+        return {
+            name: arrays_as_cells(cells) if isinstance(cells, list | np.ndarray) else cells
+            for name, cells in frame.items()
+        }
+    if hasattr(frame, "select_dtypes"):
+        frame = frame.copy(deep=False)
+        for name, cells in frame.loc[:, frame.dtypes == "object"].items():
+            frame[name] = np.fromiter(arrays_as_cells(cells.to_numpy()), object)
+    return frame
 
 
 def read_recording(recording: Recording) -> Source:
@@ -53,11 +69,20 @@ def read_recording(recording: Recording) -> Source:
     return Source(recording.name, columns, recording.steps, stream, declared=recording.schema)
 
 
+def _rows_at_once(file: pq.ParquetFile, columns: Sequence[str]) -> int:
+    """Judge by the first row, since a file's own sizes say little of cells that repeat."""
+    kinds = [file.schema_arrow.field(name).type for name in columns]
+    if all(pa.types.is_primitive(kind) or pa.types.is_string(kind) for kind in kinds):
+        return BATCH_STEPS
+    first = next(file.iter_batches(1, columns=columns, use_threads=False))
+    return int(min(BATCH_STEPS, max(1, BATCH_CELLS * 8 // first.nbytes)))
+
+
 @contextmanager
 def _opened(path: Path) -> Iterator[pq.ParquetFile]:
     try:
         # An open file, because Arrow would take some names for the address of a remote file system.
-        with path.open("rb") as raw, pq.ParquetFile(raw) as file:
+        with path.open("rb") as raw, pq.ParquetFile(raw, buffer_size=2**20, pre_buffer=False) as file:
             yield file
     except (pa.ArrowException, OSError) as error:
         raise PlayprintError(

@@ -1,7 +1,7 @@
 """One table as a reader hands it over, whatever its format."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,7 @@ class Source:
     place: Callable[[int], str] = _row_number
     is_text: bool = False  # whether a string may spell a number
     declared: Schema | None = None
+    frame_shapes: Mapping[str, tuple[int, int, int]] = field(default_factory=dict)
 
     @classmethod
     def holding(cls, name: str, table: pa.Table, **details: Any) -> "Source":

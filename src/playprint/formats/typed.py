@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from playprint.formats import cells
+from playprint.formats.images import with_frames
 from playprint.formats.options import ReadOptions
 from playprint.formats.roles import PREFIXES, SINGLE_ROLES, matches, patterns
 from playprint.formats.source import Source
@@ -18,9 +19,10 @@ from playprint.support.errors import PlayprintError
 
 
 def with_types(source: Source, options: ReadOptions) -> Source:
-    """Return the source with keys as text, and features as numbers, labels or vectors of numbers."""
+    """Return the source with keys as text, and features as numbers, labels, vectors of numbers or frames."""
     if source.is_text:
         source = _parsed(source, patterns(options.get("discrete")))
+    source = with_frames(source)
 
     def typed(table: pa.Table) -> pa.Table:
         return pa.table(
@@ -68,7 +70,7 @@ def _typed(source: Source, name: str, column: pa.Array) -> pa.Array:
         column = column.dictionary_decode()
     if pa.types.is_large_string(column.type) or pa.types.is_string_view(column.type):
         column = column.cast(pa.string())
-    if name not in KEY_COLUMNS and not name.startswith(("obs_", "act_")):
+    if name in source.frame_shapes or (name not in KEY_COLUMNS and not name.startswith(("obs_", "act_"))):
         return column
     kind = column.type
     if name in KEY_COLUMNS:

@@ -18,7 +18,9 @@ from playprint.support.files import written_atomically
 SUFFIXES = (".parquet", ".csv", ".tsv", ".json", ".jsonl", ".ndjson")
 
 
-def require_format(path: Path) -> None:
+def require_format(path: Path, has_frames: bool = False) -> None:
+    if has_frames and path.suffix.lower() != ".parquet":
+        raise PlayprintError(f"{path}: only Parquet can hold frames. End the name with .parquet.")
     if path.suffix.lower() not in SUFFIXES:
         raise PlayprintError(
             f"{path}: the suffix names no known format. End the name with {listing(SUFFIXES)}."
@@ -26,7 +28,7 @@ def require_format(path: Path) -> None:
 
 
 def write(recording: Recording, path: Path) -> None:
-    require_format(path)
+    require_format(path, bool(recording.schema.screens))
     tables = progress.tracked("Writing", recording.tables(), recording.steps, len)
     with written_atomically(path) as file:
         match path.suffix.lower():

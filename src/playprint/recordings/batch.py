@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
+from playprint.recordings.frames import to_frames
 from playprint.recordings.schema import Field
 from playprint.recordings.values import as_matrix, as_numbers, content_hashes, number_hashes
 from playprint.support.arrays import Array, Floats, Hashes, Ints, changes
@@ -56,6 +57,16 @@ class Batch:
             width = sum(other.column == wanted.column for other in self.fields.values())
             self._matrices[wanted.column] = as_matrix(self.table[wanted.column].combine_chunks(), width)
         return self._matrices[wanted.column][:, wanted.index]
+
+    def frames(self, name: str) -> Array:
+        """Return shape (steps, height, width, channels), as bytes."""
+        shape = self.fields[name].shape
+        assert shape
+        return to_frames(self.table[name].combine_chunks(), shape)
+
+    def stacks(self, size: int) -> Ints:
+        """Return the rows of each step's last `size` frames, oldest first. An episode's first frame repeats."""
+        return np.arange(len(self))[:, None] - np.minimum(np.arange(size)[::-1], self.depth[:, None])
 
     def hashes(self, name: str) -> Hashes:
         """Return a field's values, numbers or labels, as content hashes."""

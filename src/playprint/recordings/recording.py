@@ -79,7 +79,7 @@ class Recording:
         return progress.tracked(title, batches, self.steps, lambda batch: len(batch) - batch.carried)
 
     def _batches(self, columns: Sequence[str], lookback: int) -> Iterator[Batch]:
-        width = sum(field.column in columns for field in self.schema.fields.values())
+        width = sum(field.cells for field in self.schema.fields.values() if field.column in columns)
         size = max(1, min(BATCH_STEPS, BATCH_CELLS // max(width, 1)))
         pending: list[Batch] = []
         carried = rows = 0

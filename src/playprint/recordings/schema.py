@@ -1,5 +1,6 @@
 """What a recording's observations and actions are."""
 
+import math
 import re
 from collections.abc import Iterable
 
@@ -9,16 +10,22 @@ KEY_COLUMNS = ("player", "episode", "session", "level")
 
 
 class Field(msgspec.Struct, frozen=True, omit_defaults=True):
-    """One value of each step: a whole column, or element `index` of a vector column."""
+    """One value of each step: a whole column, or element `index` of a vector column. A frame is one value."""
 
     column: str
     index: int | None = None
     is_label: bool = False
+    shape: tuple[int, int, int] | None = None  # of a frame: height, width and channels
 
     @property
     def name(self) -> str:
         """The same whether the vector is one column or numbered ones."""
         return self.column if self.index is None else f"{self.column}_{self.index}"
+
+    @property
+    def cells(self) -> int:
+        """The room that it takes, in numbers of eight bytes."""
+        return math.prod(self.shape) // 8 + 1 if self.shape else 1
 
 
 class Action(Field, frozen=True, omit_defaults=True):
@@ -37,6 +44,10 @@ class Schema(msgspec.Struct, frozen=True):
     actions: tuple[Action, ...]
     game: str | None = None
     step_seconds: float | None = None
+
+    @property
+    def screens(self) -> tuple[Field, ...]:
+        return tuple(field for field in self.observations if field.shape)
 
     @property
     def fields(self) -> dict[str, Field]:

@@ -1,6 +1,6 @@
 """Ways to cut a recording into samples, runs and resampling blocks. None cuts out single steps."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,7 @@ from playprint.recordings.recording import Recording
 from playprint.support.arrays import Ints, first_rows, group_numbers, offsets, spans
 
 SAMPLE_STEPS = 300_000
+SAMPLE_FRAMES = 60_000
 SAMPLE_CELLS = 20_000_000
 SAMPLE_PLAYERS = 128
 SAMPLE_STRETCH = 1024
@@ -94,10 +95,9 @@ def resampling_blocks(episodes: Episodes) -> Blocks:
     )
 
 
-def sample(recording: Recording, fields: Iterable[str], seed: int, most: int = SAMPLE_STEPS) -> Batch:
-    """Return play to learn from, in index order: all of it if it is small, else random long stretches."""
-    fields = list(fields)
-    episodes = recording.episodes
+def choose_sample(recording: Recording, seed: int) -> Cut:
+    """Give owner 1 the play to learn from: all of it if it is small, else random long stretches."""
+    episodes, schema = recording.episodes, recording.schema
     episode, _, starts = _pieces(episodes, -(-episodes.steps // SAMPLE_STRETCH))
     lengths = np.diff(starts, append=recording.steps)
 
@@ -105,13 +105,22 @@ def sample(recording: Recording, fields: Iterable[str], seed: int, most: int = S
     # Few players with much play each tell more about how players differ than a glimpse of everyone.
     crowd = random.permutation(len(episodes.players))[episodes.player[episode]] // SAMPLE_PLAYERS
     order = np.lexsort((random.random(len(starts)), crowd))
-    room = min(most, SAMPLE_CELLS // max(len(fields), 1))
+    room = min(SAMPLE_FRAMES if schema.screens else SAMPLE_STEPS, SAMPLE_CELLS // len(schema.fields))
     chosen = np.zeros(len(starts), dtype=np.int64)
     chosen[order[offsets(lengths[order])[:-1] < room]] = 1
+    return Cut(starts, chosen)
 
-    cut = Cut(starts, chosen)
-    batches = recording.batches(fields, title="Sampling")
-    kept = Batch.join([batch.take(np.flatnonzero(cut.owner_of(batch.index))) for batch in batches])
+
+def chosen_rows(batches: Iterable[Batch], chosen: Cut) -> Iterator[Batch]:
+    return (
+        batch.take(batch.carried + np.flatnonzero(chosen.owner_of(batch.index[batch.fresh])))
+        for batch in batches
+    )
+
+
+def gather(batches: Iterable[Batch], chosen: Cut) -> Batch:
+    """Return the chosen steps in index order."""
+    kept = Batch.join(list(chosen_rows(batches, chosen)))
     return kept.take(np.argsort(kept.index))
 
 

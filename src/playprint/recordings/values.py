@@ -43,6 +43,8 @@ def number_hashes(numbers: Floats) -> Hashes:
 
 def content_hashes(column: pa.Array) -> Hashes:
     """Return a 64-bit name for each value that is the same in every file: 1, 1.0, true and "1" agree."""
+    if pa.types.is_large_binary(column.type):
+        return np.array([_digest(cell.as_buffer() or b"") for cell in column], dtype=np.uint64)
     if not pa.types.is_string(column.type):
         numbers = as_numbers(column)
         if not pa.types.is_integer(column.type) or not (np.abs(numbers) >= _EXACT_IN_FLOAT).any():
@@ -74,4 +76,8 @@ def _label_hash(label: str | None) -> int:
             return int(number_hashes(np.array([number]))[0])
     except ValueError:
         pass
-    return int.from_bytes(hashlib.blake2b(str(label).encode(), digest_size=8).digest())
+    return _digest(str(label).encode())
+
+
+def _digest(content: bytes) -> int:
+    return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest())

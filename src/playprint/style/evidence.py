@@ -87,15 +87,19 @@ class Tally(msgspec.Struct, frozen=True):
         )
 
 
+def population_shares(known: Tally, partitions: int) -> Floats:
+    """Return everyone's smoothed frequencies, shape (states, codes)."""
+    everyone = np.bincount(known.cell, known.count, known.states * known.codes).reshape(-1, known.codes)
+    overall = (everyone.sum(axis=0) / partitions + 0.5) / (everyone.sum() / partitions + 0.5 * known.codes)
+    return np.asarray((everyone + overall) / (everyone.sum(axis=1, keepdims=True) + 1))
+
+
 def log_ratios(known: Tally, runs: Tally, partitions: int, tilted: bool) -> Floats:
     """Return log p(run | player) - log p(run | stranger), shape (runs, players), averaged over partitions."""
     if (known.states, known.codes) != (runs.states, runs.codes):
         raise ValueError("the tallies are of different views")
     counts = known.matrix
-    everyone = np.bincount(known.cell, known.count, counts.shape[1]).reshape(known.states, known.codes)
-    overall = (everyone.sum(axis=0) / partitions + 0.5) / (everyone.sum() / partitions + 0.5 * known.codes)
-    population = (everyone + overall) / (everyone.sum(axis=1, keepdims=True) + 1)
-
+    population = population_shares(known, partitions)
     columns = []
     for first in range(0, known.owners, _PLAYERS_AT_ONCE):
         own = counts[first : first + _PLAYERS_AT_ONCE].toarray().T.reshape(known.states, known.codes, -1)

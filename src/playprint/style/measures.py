@@ -61,6 +61,7 @@ class Measured:
     value: Floats
     directed: Floats  # equation 6, d(query | candidate): the mean gap where the candidate goes
     overlap: Floats  # states kept over states in the union
+    coverage: Floats  # the share of the two sides' steps that are in kept states
     kernel_width: Floats  # the similarity's D for each query; 0 for the other measures
 
 
@@ -78,6 +79,7 @@ class _Sweep:
     def __init__(self, profiles: Profiles, owners: int, measure: Measure) -> None:
         self.owners, self.measure = owners, measure
         self.visited = profiles.rows(changes(profiles.owner, profiles.state))
+        self.steps = np.bincount(profiles.owner, profiles.count, owners)
         kept = profiles.rows(visits_of_row(profiles) >= measure.threshold)
         self.layout = lay_out(kept, measure.discrete, measure.scales)
         kernels.finish_entries(self.layout, measure.gap)
@@ -86,7 +88,7 @@ class _Sweep:
 
     def run(self, queries: int, first_candidate: int) -> Measured:
         union = self._unions(queries, first_candidate)
-        value, directed, reverse, kept = (np.full(union.shape, np.nan) for _ in range(4))
+        value, directed, reverse, kept, visits = (np.full(union.shape, np.nan) for _ in range(5))
         widths = np.zeros(queries)
         mirrored = self.measure.is_symmetric and first_candidate == 0
 
@@ -102,14 +104,15 @@ class _Sweep:
             value[chosen] = self.measure.value(sums, union[chosen])
             directed[chosen] = _mean(sums, OTHER_GAPS, OTHER_VISITS)
             reverse[chosen] = _mean(sums, OWN_GAPS, OWN_VISITS)
-            kept[chosen] = sums[..., STATES]
+            kept[chosen], visits[chosen] = sums[..., STATES], sums[..., OWN_VISITS] + sums[..., OTHER_VISITS]
 
         progress.in_threads("Comparing", work, range(0, queries, _QUERIES_PER_TASK), thread_count())
         if mirrored:
             below = np.tri(queries, k=-1, dtype=bool)
-            value, kept = np.where(below, value.T, value), np.where(below, kept.T, kept)
+            value, kept, visits = (np.where(below, matrix.T, matrix) for matrix in (value, kept, visits))
             directed = np.where(below, reverse.T, directed)
-        return Measured(value, directed, kept / union, widths)
+        coverage = visits / (self.steps[:queries, None] + self.steps[first_candidate:])
+        return Measured(value, directed, kept / union, coverage, widths)
 
     def _sums(self, queries: Ints, first_candidates: Ints, widths: Floats) -> Floats:
         """Go through consecutive queries' entries state by state, so that each state stays in the cache."""

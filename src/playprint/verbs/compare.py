@@ -1,11 +1,12 @@
 from typing import TYPE_CHECKING, Unpack
 
-from playprint.analysis.comparison import compare_players
-from playprint.analysis.encoder import MeasureSettings, StateSettings
+from playprint.analysis.comparison import compare_latents, compare_players
 from playprint.analysis.results import Comparison
+from playprint.analysis.settings import COMPARISONS, MeasureSettings, StateSettings
 from playprint.formats.options import ReadOptions
 from playprint.formats.reading import Play, read
-from playprint.support.errors import require_at_least
+from playprint.states.hsd.design import Training
+from playprint.support.errors import require_at_least, require_choice
 from playprint.support.files import PathLike
 from playprint.verbs.encoders import encoder_for
 
@@ -18,6 +19,10 @@ def compare(
     model: "Model | PathLike | None" = None,
     states: str = "auto",
     history: int = 0,
+    code_space: str | None = None,
+    train_steps: int | None = None,
+    train_minutes: float | None = None,
+    device: str = "auto",
     measure: str = "distance",
     divergence: str = "w2",
     weighting: str = "expected",
@@ -30,17 +35,22 @@ def compare(
 
     Args:
         model: A fitted model whose states to use, so that figures compare across calls.
-        states: "auto", "none", "exact" or "trees".
-        history: How many earlier steps belong to a state.
-        measure: "distance", "similarity" or "bhattacharyya".
+        measure: "distance", "similarity", "bhattacharyya" or "fid".
         divergence: The gap in one state: "w2", "w2-printed", "w1", "kl" or "mkl".
         weighting: Of the states in a distance: "expected" or "uniform".
         threshold: The least visits to a state on each side. By default 2, but 1 for the similarities.
         resamples: Permutations for each pair; 0 skips the tests. By default, as many as stay quick.
+
+    The arguments for states and training are those of `fit`.
     """
-    state_settings = StateSettings(states, history, seed)
+    state_settings = StateSettings(
+        states, history, seed, code_space, Training(train_steps, train_minutes, device)
+    )
+    require_choice("measure", measure, COMPARISONS)
     measure_settings = MeasureSettings(measure, divergence, weighting, threshold)
     require_at_least("resamples", resamples, 0)
     recording = read(play, options)
-    encoder = encoder_for(recording, model, state_settings)
+    encoder = encoder_for(recording, model, state_settings, measure)
+    if measure == "fid":
+        return compare_latents(recording, encoder)
     return compare_players(recording, encoder, encoder.measure(measure_settings), resamples, seed)

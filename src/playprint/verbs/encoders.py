@@ -2,9 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from playprint.analysis.encoder import Encoder, StateSettings
+from msgspec.structs import replace
+
+from playprint.analysis.encoder import Encoder
+from playprint.analysis.settings import StateSettings
 from playprint.recordings.recording import Recording
-from playprint.recordings.splits import sample
 from playprint.support.errors import PlayprintError
 from playprint.support.files import PathLike
 
@@ -18,19 +20,26 @@ def opened(model: "Model | PathLike", settings: StateSettings) -> "Model":
 
     model = model if isinstance(model, Model) else Model.load(model)
     kind, history = model.encoder.kind, model.encoder.states.history
-    if settings.kind not in ("auto", kind) or settings.history not in (0, history):
+    asks_for_training = settings.code_space or settings.training.steps or settings.training.minutes
+    if settings.kind not in ("auto", kind) or settings.history not in (0, history) or asks_for_training:
         raise PlayprintError(
             f"The model was fitted with --states {kind} --history {history}, and its states cannot change. "
-            "Leave those options out, or fit another model."
+            "Leave out the options for states and training, or fit another model."
         )
-    return model
+    return replace(model, encoder=replace(model.encoder, device=settings.training.device))
 
 
-def encoder_for(recording: Recording, model: "Model | PathLike | None", settings: StateSettings) -> Encoder:
-    if model is None:
-        return Encoder.fit(
-            sample(recording, recording.schema.fields, settings.seed), recording.schema, settings
-        )
-    encoder = opened(model, settings).encoder
+def encoder_for(
+    recording: Recording, model: "Model | PathLike | None", settings: StateSettings, measure: str
+) -> Encoder:
+    encoder = None if model is None else opened(model, settings).encoder
+    if measure == "fid":
+        if (encoder or settings).kind not in ("auto", "hsd"):
+            raise PlayprintError(
+                "--measure fid compares HSD's latents. Use --states hsd, or a model fitted with it."
+            )
+        settings = replace(settings, kind="hsd")
+    if encoder is None:
+        return Encoder.fit(recording, settings)
     encoder.require_compatible(recording)
     return encoder

@@ -1,10 +1,13 @@
+import os
 from pathlib import Path
 from typing import Unpack
 
-from playprint.analysis.encoder import StateSettings
 from playprint.analysis.model import Model
+from playprint.analysis.settings import StateSettings
 from playprint.formats.options import ReadOptions
 from playprint.formats.reading import Play, read
+from playprint.states.hsd.design import Training
+from playprint.states.hsd.states import LearnedStates
 from playprint.support.files import PathLike, require_writable
 
 
@@ -13,6 +16,10 @@ def fit(
     out: PathLike | None = None,
     states: str = "auto",
     history: int = 0,
+    code_space: str | None = None,
+    train_steps: int | None = None,
+    train_minutes: float | None = None,
+    device: str = "auto",
     seed: int = 0,
     force: bool = False,
     **options: Unpack[ReadOptions],
@@ -20,15 +27,23 @@ def fit(
     """Learn states and the players' habits once, for `compare` and `identify` to reuse.
 
     Args:
-        out: Where to save the model, if anywhere.
-        states: "auto", "none", "exact" or "trees".
+        out: Where to save the model. Training leaves a checkpoint beside it, and the same call resumes from that.
+        states: "auto", "none", "exact", "downsample", "trees", "vqvae" or "hsd".
         history: How many earlier steps belong to a state.
+        code_space: HSD's K^B for each level above the base, such as "2^20" (default) or "4^32,2^16".
+        train_steps, train_minutes: Budgets for training HSD or a VQ-VAE.
+        device: "auto", "cpu", "cuda", "cuda:N" or "mps".
         force: Replace `out` if it exists.
     """
-    settings = StateSettings(states, history, seed)
+    checkpoint = None if out is None else Path(f"{os.fspath(out)}.checkpoint")
+    settings = StateSettings(
+        states, history, seed, code_space, Training(train_steps, train_minutes, device, checkpoint)
+    )
     if out is not None:
         require_writable(Path(out), force)
     model = Model.fit(read(play, options), settings)
-    if out is not None:
+    if out is not None and checkpoint is not None:
         model.save(out, force=force)
+        if isinstance(model.encoder.states, LearnedStates):
+            checkpoint.unlink(missing_ok=True)
     return model

@@ -4,15 +4,15 @@ from pathlib import Path
 from typing import Unpack
 
 from playprint.analysis import identification
-from playprint.analysis.encoder import MeasureSettings, StateSettings
 from playprint.analysis.identifier import Identifier
 from playprint.analysis.model import Model
 from playprint.analysis.results import Identification
+from playprint.analysis.settings import COMPARISONS, MeasureSettings, StateSettings
 from playprint.formats.options import ReadOptions
 from playprint.formats.reading import Play, read
 from playprint.recordings.recording import Recording
-from playprint.recordings.splits import runs, sample
-from playprint.style.measures import MEASURES
+from playprint.recordings.splits import runs
+from playprint.states.hsd.design import Training
 from playprint.support.archive import looks_like_archive
 from playprint.support.errors import PlayprintError, require_at_least, require_choice
 from playprint.support.files import PathLike
@@ -28,6 +28,10 @@ def identify(
     model: Model | PathLike | None = None,
     states: str = "auto",
     history: int = 0,
+    code_space: str | None = None,
+    train_steps: int | None = None,
+    train_minutes: float | None = None,
+    device: str = "auto",
     measure: str = "likelihood",
     divergence: str = "w2",
     weighting: str = "expected",
@@ -45,15 +49,9 @@ def identify(
 
     The other arguments are those of `compare`.
     """
-    settings = StateSettings(states, history, seed)
-    require_choice("measure", measure, ("likelihood", *MEASURES))
-    paper = MeasureSettings(
-        "distance" if measure == "likelihood" else measure, divergence, weighting, threshold
-    )
-    if measure == "likelihood" and (divergence, weighting, threshold) != ("w2", "expected", None):
-        raise PlayprintError(
-            "--divergence, --weighting and --threshold do nothing to a likelihood. Add --measure distance."
-        )
+    settings = StateSettings(states, history, seed, code_space, Training(train_steps, train_minutes, device))
+    require_choice("measure", measure, ("likelihood", *COMPARISONS))
+    paper = MeasureSettings(measure, divergence, weighting, threshold)
     require_at_least("window", window, 1)
     if not 0 < stranger_prior < 1:
         raise PlayprintError(
@@ -67,18 +65,21 @@ def identify(
     else:
         source = read(known, options)
     strangers = read(unknown, options, player_optional=True)
-    encoder = source.encoder if isinstance(source, Model) else encoder_for(source, model, settings)
+    encoder = source.encoder if isinstance(source, Model) else encoder_for(source, model, settings, measure)
     encoder.require_compatible(strangers)
     cuts = runs(strangers.episodes, window)
 
     if measure == "likelihood":
-        if isinstance(source, Model):
-            identifier = source.identifier
-        else:
-            identifier = Identifier.fit(source, sample(source, source.schema.fields, seed), encoder, seed)
+        identifier = source.identifier if isinstance(source, Model) else Identifier.fit(source, encoder, seed)
         result = identification.by_likelihood(
             strangers, cuts, source.players, encoder, identifier, stranger_prior
         )
+    elif measure == "fid":
+        if isinstance(source, Model):
+            raise PlayprintError(
+                "--measure fid needs the known play itself. Give that, and the model with --model."
+            )
+        result = identification.by_latents(strangers, cuts, source, encoder)
     else:
         chosen = encoder.measure(paper)
         if isinstance(source, Model):

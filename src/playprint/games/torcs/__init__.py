@@ -1,0 +1,1 @@
+"""The racing game TORCS, as Debian builds it."""

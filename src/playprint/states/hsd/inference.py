@@ -1,0 +1,70 @@
+"""Running a trained network's encoder, and nothing else of it."""
+
+import numpy as np
+import torch
+
+from playprint.recordings.frames import STACK
+from playprint.states.hsd.design import Design
+from playprint.states.hsd.devices import choose_device, mixed_precision, working_type
+from playprint.states.hsd.network import BASE_WIDTH, FrameBase
+from playprint.states.hsd.training import new_network
+from playprint.support.arrays import Array, Flags, Floats, Ints
+
+# Rounding depends on the shape of a batch, so every batch has this one.
+STEPS_AT_ONCE = 128
+
+
+class Reader:
+    def __init__(self, design: Design, weights: dict[str, Floats], device: str) -> None:
+        self.device = choose_device(device)
+        self.network = new_network(design, 0)
+        self.network.load_state_dict(
+            {name: torch.tensor(array) for name, array in weights.items()}, strict=False
+        )
+        self.network.requires_grad_(False).to(self.device)
+        for layer in self.network.modules():
+            if isinstance(layer, torch.nn.Linear):
+                layer.to(working_type(self.device))
+
+    @torch.inference_mode()
+    def latents_of_stacks(self, inputs: Array, stacks: Ints) -> Floats:
+        """Return the top level's latents for steps from anywhere."""
+        tops = []
+        for rows in np.array_split(stacks, -(-len(stacks) // STEPS_AT_ONCE)):
+            given = self._tensor(inputs[rows])
+            with mixed_precision(self.device):
+                tops.append(self.network.latents(self.network.base(given.movedim(1, -2).flatten(-2)))[-1])
+        return torch.cat(tops).float().cpu().numpy()
+
+    @torch.inference_mode()
+    def read(self, inputs: Array, opens: Flags, with_base: bool) -> tuple[list[Ints], Floats]:
+        """Return each level's codes from the top down, and the top level's latents.
+
+        The steps are consecutive, except where `opens` marks the start of an episode.
+        """
+        network, base = self.network, self.network.base
+        reach = STACK - 1 if isinstance(base, FrameBase) else 0
+        repeats = np.where(opens, 1 + reach, 1)
+        sequence = np.repeat(np.arange(len(inputs)), repeats)
+        room = -(-(len(sequence) - reach) // STEPS_AT_ONCE) * STEPS_AT_ONCE
+        sequence = np.resize(sequence, room + reach)
+
+        codebooks = network.codebooks[::-1][: None if with_base or not network.levels else -1]
+        cells = [level.cells for level in network.design.levels[::-1]] + [base.size // BASE_WIDTH]
+        codes = [np.empty((room, count), dtype=np.int16) for count in cells[: len(codebooks)]]
+        tops = np.empty((room, (network.levels[-1] if network.levels else base).size), dtype=np.float32)
+        for start in range(0, room, STEPS_AT_ONCE):
+            steps = slice(start, start + STEPS_AT_ONCE)
+            given = self._tensor(inputs[sequence[start : steps.stop + reach]])
+            with mixed_precision(self.device):
+                latents = network.latents(
+                    base.of_sequence(given) if isinstance(base, FrameBase) else base(given)
+                )[::-1]
+            for level, codebook, latent in zip(codes, codebooks, latents, strict=False):
+                level[steps] = codebook.nearest(latent).cpu().numpy()
+            tops[steps] = latents[0].float().cpu().numpy()
+        places = np.cumsum(repeats) - 1 - reach
+        return [level[places] for level in codes], tops[places]
+
+    def _tensor(self, inputs: Array) -> torch.Tensor:
+        return torch.from_numpy(inputs).to(self.device).to(working_type(self.device))
