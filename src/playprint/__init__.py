@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from playprint.analysis.model import Model
-    from playprint.analysis.results import Comparison, Demo, Identification, Match, Summary
+    from playprint.analysis.results import Comparison, Demo, Identification, Match, Played, Summary
+    from playprint.games.picaboo.environment import PicabooEnv, PicabooMatches
     from playprint.games.torcs.environment import TorcsEnv
     from playprint.recordings.recording import Recording
     from playprint.support.errors import PlayprintError
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from playprint.verbs.fit import fit
     from playprint.verbs.identify import identify
     from playprint.verbs.inspect import inspect
+    from playprint.verbs.play import play
     from playprint.verbs.read import read
     from playprint.verbs.record import record
 
@@ -24,6 +26,9 @@ __all__ = [
     "Identification",
     "Match",
     "Model",
+    "PicabooEnv",
+    "PicabooMatches",
+    "Played",
     "PlayprintError",
     "Recording",
     "Summary",
@@ -34,12 +39,15 @@ __all__ = [
     "fit",
     "identify",
     "inspect",
+    "play",
     "read",
     "record",
 ]
 
 _HOMES = {
     "Model": "analysis.model",
+    "PicabooEnv": "games.picaboo.environment",
+    "PicabooMatches": "games.picaboo.environment",
     "PlayprintError": "support.errors",
     "Recording": "recordings.recording",
     "TorcsEnv": "games.torcs.environment",

@@ -52,7 +52,8 @@ class Identifier(msgspec.Struct, frozen=True):
         context = coder.encode(sample)
         player = recording.episodes.player[sample.episode]
         views = tuple(
-            view.with_trends(context, player) for view in learn_views(context, coder, with_trees, seed)
+            view.with_trends(context, player)
+            for view in learn_views(context, coder, player, with_trees, seed)
         )
 
         episodes = recording.episodes

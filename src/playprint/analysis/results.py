@@ -127,6 +127,13 @@ class Identification(Result):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Played(Result):
+    """The matches that were saved."""
+
+    files: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Demo(Result):
     """The demo's results, and the scripted player who really played each unknown run."""
 

@@ -6,10 +6,10 @@ import msgspec
 import numpy as np
 
 from playprint.analysis.perception import TEMPO, state_column
-from playprint.features.channels import AxisChannel, Channel, FieldChannel, find_channels
+from playprint.features.channels import AxisChannel, Channel, FieldChannel, PressChannel, find_channels
 from playprint.features.coding import Vocabulary
 from playprint.features.context import Context, ContextCoder, Group, Habit
-from playprint.states.forest import Forest, random_forest
+from playprint.states.forest import Forest, forest_by_group, random_forest
 from playprint.style.evidence import Tally, log_ratios, misfits
 from playprint.style.trends import Trends, trend_ratios
 from playprint.support import progress
@@ -23,6 +23,7 @@ TREES_FOR_ALL_CHANNELS = 96
 MOST_CELLS_PER_TREE = 4096
 MOST_GIVEN_CELLS = 200_000
 TREND_STRETCH = 128
+PRESS_LEAVES = 3
 LEAST_SHARED = 0.25  # of the steps must be in states that recur, for a scale to be worth a view
 
 # name: what its trees read, what they predict, and their numbers of leaves
@@ -87,7 +88,7 @@ class View(msgspec.Struct, frozen=True):
     def is_tied_to_levels(self) -> bool:
         """Whether it asks what the player chose where, which a new level changes."""
         return (
-            isinstance(self.target, str)
+            isinstance(self.target, str | PressChannel)
             and isinstance(self.division, Leaves)
             and "seen" in self.division.groups
         )
@@ -144,13 +145,15 @@ class Encoded(msgspec.Struct, frozen=True):
         )
 
 
-def learn_views(context: Context, coder: ContextCoder, with_trees: bool, seed: int) -> tuple[View, ...]:
+def learn_views(
+    context: Context, coder: ContextCoder, player: Ints, with_trees: bool, seed: int
+) -> tuple[View, ...]:
     """Return views in the leaves of trees, and on each scale of states that the batch has a column for."""
     batch = context.batch
     channels = find_channels(batch, coder.actions, coder.observations.number_fields)
     if TEMPO in batch.fields:
         channels += FieldChannel.fit(batch, TEMPO)
-    views = _tree_views(context, coder, channels, seed) if with_trees else []
+    views = _tree_views(context, coder, player, channels, seed) if with_trees else []
     # Trees see an axis's own past, which states do not, so beside trees the states add nothing on axes.
     in_states = [channel for channel in channels if not with_trees or isinstance(channel, FieldChannel)]
     targets: dict[str, Target] = {"actions": "symbol", **{channel.name: channel for channel in in_states}}
@@ -165,7 +168,9 @@ def learn_views(context: Context, coder: ContextCoder, with_trees: bool, seed: i
     return tuple(views)
 
 
-def _tree_views(context: Context, coder: ContextCoder, channels: list[Channel], seed: int) -> list[View]:
+def _tree_views(
+    context: Context, coder: ContextCoder, player: Ints, channels: list[Channel], seed: int
+) -> list[View]:
     has_symbols = len(coder.actions.vocabulary.values) > 1
     plans: dict[tuple[tuple[Group, ...], str], tuple[str, Target, list[int]]] = {}
     for name, (groups, target, leaves) in _DESIGNS.items():
@@ -183,6 +188,8 @@ def _tree_views(context: Context, coder: ContextCoder, channels: list[Channel], 
                 channel,
                 np.resize(_TEMPO_LEAVES, TREES_PER_VIEW).tolist(),
             )
+        elif isinstance(channel, PressChannel):
+            plans[("seen",), channel.name] = (channel.name, channel, [])
         else:
             plans[_CHANNEL_GROUPS, channel.name] = (
                 channel.name,
@@ -193,6 +200,15 @@ def _tree_views(context: Context, coder: ContextCoder, channels: list[Channel], 
     def grow(number: int) -> View:
         (groups, _), (name, target, leaves) = list(plans.items())[number]
         size = _size(target, coder)
+        if isinstance(target, PressChannel):
+            # Habits that cancel out in the population never shape its trees, so each player gets a small one.
+            features, codes = context.features(groups), target.encode(context.batch)
+            return View(
+                name,
+                Leaves(groups, forest_by_group(features, codes, player, TREES_PER_VIEW, PRESS_LEAVES, seed)),
+                target,
+                size,
+            )
         sizes = [min(most, MOST_CELLS_PER_TREE // size) for most in leaves]
         forest = random_forest(
             context.features(groups),

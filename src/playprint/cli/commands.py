@@ -69,13 +69,16 @@ def inspect(paths: Paths, json: Json = False, **shared: Any) -> None:
 def convert(
     paths: Paths,
     out: Annotated[Path, Option(metavar="FILE", help="A .parquet, .csv, .tsv, .json or .jsonl file.")],
+    observe: Annotated[
+        str | None, Option(metavar="KINDS", help="Replay Pic-a-boo as fair, paper or pixels.")
+    ] = None,
     force: Force = False,
     json: Json = False,
     **shared: Any,
 ) -> None:
     """Write recordings as one file with the standard columns."""
     with working():
-        result = playprint.convert(paths, out=out, force=force, **shared)
+        result = playprint.convert(paths, out=out, observe=observe, force=force, **shared)
     _show(result, json, out)
 
 
@@ -166,13 +169,15 @@ def identify(
 
 @app.command()
 def record(
-    game: Annotated[str, Argument(metavar="GAME", help="torcs.")],
+    game: Annotated[str, Argument(metavar="GAME", help="picaboo or torcs.")],
     out: Annotated[Path, Option(metavar="FILE", help="The recording to write.")],
     player: Annotated[
         str, Option(metavar="WHO", help="Players' names, separated by commas, or all.")
     ] = "all",
     steps: Annotated[int, Option(help="How many to record of each player.")] = 1024,
-    observe: Annotated[str | None, Option(metavar="KINDS", help="TORCS: frames, sensors or both.")] = None,
+    observe: Annotated[
+        str | None, Option(metavar="KINDS", help="Pic-a-boo: fair, paper, pixels. TORCS: frames, sensors.")
+    ] = None,
     level: Annotated[str | None, Option(metavar="NAME", help="TORCS: the track.")] = None,
     seed: Seed = 0,
     force: Force = False,
@@ -184,3 +189,18 @@ def record(
             game, player=player, steps=steps, out=out, observe=observe, level=level, seed=seed, force=force
         )
     _show(result, json, out)
+
+
+@app.command()
+def play(
+    out: Annotated[Path, Option(metavar="DIR", help="The folder of matches.")] = Path("matches"),
+    port: Annotated[int, Option(help="0 takes any free one.")] = 0,
+    seconds: Annotated[int, Option(help="The time limit of a match.")] = 120,
+    browser: Annotated[bool, Option(help="Open the page.")] = True,
+    seed: Annotated[int | None, Option(help="Fixes the corners and the scripted players.")] = None,
+    json: Json = False,
+) -> None:
+    """Play Pic-a-boo in the browser, and save every match."""
+    with working():
+        result = playprint.play(out=out, port=port, seconds=seconds, browser=browser, seed=seed)
+    _show(result, json)

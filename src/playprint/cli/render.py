@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from playprint.analysis.results import Comparison, Demo, Identification, ModelSummary, Result, Summary
+from playprint.analysis.results import Comparison, Demo, Identification, ModelSummary, Played, Result, Summary
 from playprint.cli.terminal import printable
 from playprint.support.errors import counted, listing
 
@@ -34,6 +34,8 @@ def show(result: Result, written: Path | None = None) -> None:
             _comparison(page, result)
         case Identification():
             _identification(page, result)
+        case Played():
+            page.line(f"Matches saved: {len(result.files)}.")
         case Demo():
             _demo(page, result)
 

@@ -104,6 +104,24 @@ class ButtonChannel(msgspec.Struct, frozen=True, tag="button"):
         return self.vocabulary.encode(batch.hashes(self.name))
 
 
+class PressChannel(msgspec.Struct, frozen=True, tag="press"):
+    """Whether a button at rest is pressed. Steps on which it was held already say nothing."""
+
+    button: ButtonChannel
+
+    @property
+    def name(self) -> str:
+        return f"{self.button.name} press"
+
+    @property
+    def size(self) -> int:
+        return self.button.size
+
+    def encode(self, batch: Batch) -> Ints:
+        codes = self.button.encode(batch)
+        return np.where(batch.earlier(codes, 1, -1) == 0, codes, -1)
+
+
 class FieldChannel(msgspec.Struct, frozen=True, tag="field"):
     """A number that is no action, but a player's own doing."""
 
@@ -124,7 +142,7 @@ class FieldChannel(msgspec.Struct, frozen=True, tag="field"):
         return np.where(np.isfinite(numbers), self.bins.encode(numbers), -1)
 
 
-Channel = AxisChannel | ButtonChannel | FieldChannel
+Channel = AxisChannel | ButtonChannel | PressChannel | FieldChannel
 
 
 def find_channels(sample: Batch, actions: ActionCoder, observed: Sequence[str]) -> list[Channel]:
@@ -134,6 +152,13 @@ def find_channels(sample: Batch, actions: ActionCoder, observed: Sequence[str]) 
         channels += [
             ButtonChannel(name, Vocabulary.fit(sample.hashes(name), 250)) for name in actions.buttons
         ]
+    if len(actions.buttons) > 1:
+        # A rare press is lost among the joint choices.
+        presses = (
+            PressChannel(ButtonChannel(name, Vocabulary.fit(sample.hashes(name), 8)))
+            for name in actions.buttons
+        )
+        channels += [press for press in presses if np.count_nonzero(press.encode(sample) > 0) >= LEAST_MOVES]
     for axis in actions.axes:
         for aspect, count in _aspects(sample, axis, observed):
             numbers, usable = _measured(sample, axis, aspect)

@@ -8,6 +8,7 @@ from typing import Any, BinaryIO
 import msgspec
 import pyarrow as pa
 
+from playprint.formats import picaboo_json
 from playprint.formats.options import ReadOptions
 from playprint.formats.source import Source, abridged, read_text
 from playprint.support.errors import PlayprintError
@@ -82,6 +83,7 @@ def _steps_of(document: Any) -> list[Any]:
 
 def _source(path: Path, records: list[Any], place: Callable[[int], str]) -> Source:
     steps = []
+    is_match = any(map(picaboo_json.is_frame, records[:1]))
     for row, record in enumerate(records):
         if not isinstance(record, dict):
             raise PlayprintError(
@@ -89,7 +91,11 @@ def _source(path: Path, records: list[Any], place: Callable[[int], str]) -> Sour
                 'Write each step like {"player": "ann", "act_key": "up"}.'
             )
         try:
-            steps.append(dict(_flattened(record, "", 1)))
+            steps.append(dict(_flattened(picaboo_json.as_step(record) if is_match else record, "", 1)))
+        except ValueError as error:
+            raise PlayprintError(
+                f"{path}, {place(row)}: not a frame of Pic-a-boo, as {error}. Correct it."
+            ) from error
         except RecursionError as error:
             raise PlayprintError(
                 f"{path}, {place(row)}: objects nest more than {DEEPEST_NESTING} deep. Flatten them."

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 import pyarrow as pa
 
-from playprint.formats import delimited, json_steps
+from playprint.formats import delimited, json_steps, picaboo_json
 from playprint.recordings import native
 from playprint.recordings.recording import Recording
 from playprint.recordings.schema import Schema
@@ -27,6 +27,10 @@ def require_format(path: Path, has_frames: bool = False) -> None:
         )
 
 
+def is_match_file(path: Path) -> bool:
+    return path.name.lower().endswith(picaboo_json.SUFFIX)
+
+
 def write(recording: Recording, path: Path) -> None:
     require_format(path, bool(recording.schema.screens))
     tables = progress.tracked("Writing", recording.tables(), recording.steps, len)
@@ -38,6 +42,8 @@ def write(recording: Recording, path: Path) -> None:
                 delimited.write(file, _flat(tables, recording.schema), ",")
             case ".tsv":
                 delimited.write(file, _flat(tables, recording.schema), "\t")
+            case ".json" if is_match_file(path):
+                json_steps.write_array(file, map(picaboo_json.as_frames, tables))
             case ".json":
                 json_steps.write_array(file, tables)
             case _:

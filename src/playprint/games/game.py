@@ -38,7 +38,7 @@ class Game(Protocol):
 
 
 def derived_seed(seed: int, *parts: object) -> int:
-    """Return a seed for one purpose, so that a player plays the same whoever else is recorded."""
+    """Return a seed for one purpose, independent of those for any other."""
     return int(
         np.random.SeedSequence([seed, *(zlib.crc32(str(part).encode()) for part in parts)]).generate_state(1)[
             0
@@ -47,9 +47,10 @@ def derived_seed(seed: int, *parts: object) -> int:
 
 
 def as_table(steps: Sequence[Columns], **constants: object) -> pa.Table:
-    """Join steps, each with one row in every column."""
+    """Join steps, or stretches of them."""
     columns = {name: _column(np.concatenate([step[name] for step in steps])) for name in steps[0]}
-    return pa.table({name: pa.repeat(value, len(steps)) for name, value in constants.items()} | columns)
+    length = len(next(iter(columns.values())))
+    return pa.table({name: pa.repeat(value, length) for name, value in constants.items()} | columns)
 
 
 def _column(values: Array) -> pa.Array:

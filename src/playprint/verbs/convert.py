@@ -1,23 +1,52 @@
+from contextlib import ExitStack
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Unpack
 
 from playprint.analysis.results import Summary
 from playprint.analysis.summary import summarise
 from playprint.formats import writing
-from playprint.formats.options import ReadOptions
+from playprint.formats.options import Names, ReadOptions
 from playprint.formats.reading import Play, read
-from playprint.support.files import PathLike, require_writable
+from playprint.formats.roles import patterns
+from playprint.protocols.picaboo import PAPER_COLUMNS
+from playprint.recordings import native
+from playprint.recordings.recording import Recording
+from playprint.support import progress
+from playprint.support.files import PathLike, require_writable, written_atomically
 
 
-def convert(*play: Play, out: PathLike, force: bool = False, **options: Unpack[ReadOptions]) -> Summary:
+def convert(
+    *play: Play, out: PathLike, observe: Names = None, force: bool = False, **options: Unpack[ReadOptions]
+) -> Summary:
     """Write the play as one file with the standard column names, and say what it holds.
 
     Args:
-        out: Its suffix picks the format. `.parquet` is Playprint's own.
+        out: Its suffix picks the format. `.parquet` is Playprint's own, and `.picaboo.json` the paper's match file.
+        observe: Replay Pic-a-boo matches, and keep these kinds of observation: "fair", "paper" or "pixels".
         force: Replace `out` if it exists.
     """
-    writing.require_format(Path(out))
-    require_writable(Path(out), force)
+    path, kinds = Path(out), patterns(observe)
+    writing.require_format(path, has_frames="pixels" in kinds)
+    require_writable(path, force)
     recording = read(play, options)
-    writing.write(recording, Path(out))
+    if writing.is_match_file(path) and not set(PAPER_COLUMNS) <= recording.schema.fields.keys():
+        kinds = ["paper"]
+    with ExitStack() as cleanup:
+        if kinds:
+            recording = _replayed(
+                recording, kinds, Path(cleanup.enter_context(TemporaryDirectory(prefix="playprint-")))
+            )
+        writing.write(recording, path)
     return summarise(recording)
+
+
+def _replayed(recording: Recording, kinds: list[str], folder: Path) -> Recording:
+    from playprint.games.picaboo.match import SCHEMA
+    from playprint.games.picaboo.stored import seen_again
+
+    with written_atomically(folder / "replayed.parquet") as file:
+        native.write(
+            file, SCHEMA, progress.tracked("Replaying", seen_again(recording, kinds), recording.steps, len)
+        )
+    return read(folder, {})

@@ -27,10 +27,11 @@ def record(
     """Let players play a game without a screen, and save what they saw and did.
 
     Args:
-        game: "torcs".
+        game: "picaboo" or "torcs".
         player: Names of the game's own players, or "all".
         steps: How many to record of each player.
-        observe: The kinds of observation to keep. For TORCS, "frames" (default), "sensors" or both.
+        observe: The kinds of observation to keep. For Pic-a-boo "fair" (default), "paper" or "pixels";
+            for TORCS "frames" (default) or "sensors".
         level: For TORCS, the track.
         force: Replace `out` if it exists.
     """

@@ -92,7 +92,8 @@ def spread_out(network: Network, examples: Examples) -> None:
     """
 
     def standardise(layer: torch.nn.Module, _: object, output: torch.Tensor) -> torch.Tensor:
-        assert isinstance(layer, torch.nn.Linear | torch.nn.Conv2d) and layer.bias is not None
+        assert isinstance(layer, torch.nn.Linear | torch.nn.Conv2d)
+        assert layer.bias is not None
         mean = output.mean([0, *range(2, output.ndim)], keepdim=True)
         scale = FIRST_SPREAD / (output - mean).std().clamp(min=1e-3)
         layer.weight.mul_(scale)

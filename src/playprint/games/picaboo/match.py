@@ -1,0 +1,96 @@
+"""One match between players, and its rows in a recording.
+
+Every row carries the line-up and all four seats' actions. So any one player's rows can replay the match.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from playprint.games.game import as_table, derived_seed
+from playprint.games.picaboo import observations, rules
+from playprint.games.picaboo.rules import SEATS
+from playprint.protocols.picaboo import ACTIONS, CHOICES, GAME
+from playprint.recordings.player import Player
+from playprint.recordings.schema import Schema
+from playprint.support.arrays import Ints
+from playprint.support.errors import PlayprintError
+
+SCHEMA = Schema((), ACTIONS, GAME, 1 / rules.TICKS_PER_SECOND)
+REPLAY_COLUMNS = ("rules", "line_up", "match_seconds", "seat", "all_actions")
+_ALL_CHOICES = tuple(CHOICES.values()) * SEATS
+
+
+class Match:
+    def __init__(
+        self, name: str, players: Sequence[Player], seed: int, seconds: int = rules.USUAL_SECONDS
+    ) -> None:
+        self.name, self.players, self.seconds = name, players, seconds
+        self.line_up = derived_seed(seed, "line-up") % len(rules.LINE_UPS)
+        self.states = [rules.start([self.line_up], seconds)[0]]
+        self.actions: list[Ints] = []
+        for seat, player in enumerate(players):
+            player.reset(derived_seed(seed, seat))
+
+    @property
+    def is_over(self) -> bool:
+        return bool(rules.is_over(self.states[-1]))
+
+    def tick(self) -> None:
+        state = self.states[-1][None]
+        seen = observations.observe(state, "fair")
+        chosen = [
+            player.act(observations.as_columns(seen[:, seat], "fair"))
+            for seat, player in enumerate(self.players)
+        ]
+        self.actions.append(np.array([[one[name][0] for name in CHOICES] for one in chosen]))
+        self.states.append(rules.step(state, self.actions[-1][None])[0])
+
+    def rows(self, seat: int, player: str, kinds: Sequence[str], start: int, end: int) -> pa.Table:
+        states, actions = np.array(self.states[start : end + 1]), np.array(self.actions[start:end])
+        is_won = rules.photo_counts(states[1:]).max(axis=1) == SEATS - 1
+        columns = {
+            "step": np.arange(start, end),
+            **seen_from(seat, states[:-1], kinds),
+            **dict(zip(CHOICES, actions[:, seat].T, strict=True)),
+            "reward": np.diff(rules.photo_counts(states)[:, seat]),
+            "terminated": is_won,
+            "truncated": rules.is_over(states[1:]) & ~is_won,
+            "all_actions": np.ravel_multi_index(actions.reshape(len(actions), -1).T, _ALL_CHOICES),
+        }
+        setting = {
+            "rules": rules.VERSION,
+            "line_up": self.line_up,
+            "match_seconds": self.seconds,
+            "seat": seat,
+        }
+        return as_table([columns], player=player, episode=self.name, **setting)
+
+
+def seen_from(seat: int, states: Ints, kinds: Sequence[str]) -> dict[str, np.ndarray]:
+    return {
+        name: values
+        for kind in kinds
+        for name, values in observations.as_columns(observations.observe(states, kind)[:, seat], kind).items()
+    }
+
+
+def replay(rows: Mapping[str, Ints], name: str) -> Ints:
+    """Return the states before each of one player's rows of a match, and the state after the last."""
+    packed, line_up = rows["all_actions"], rows["line_up"][0]
+    if rows["rules"][0] > rules.VERSION:
+        raise PlayprintError(f"{name} was played under later rules of Pic-a-boo. Upgrade Playprint.")
+    is_whole = np.array_equal(rows["step"], np.arange(len(packed))) and 0 <= rows["seat"][0] < SEATS
+    if not (
+        is_whole
+        and 0 <= line_up < len(rules.LINE_UPS)
+        and ((packed >= 0) & (packed < np.prod(_ALL_CHOICES))).all()
+    ):
+        raise PlayprintError(
+            f"{name} cannot be replayed, as steps are missing or altered. Use the file as it was saved."
+        )
+    states = [rules.start([int(line_up)], int(rows["match_seconds"][0]))]
+    for actions in np.column_stack(np.unravel_index(packed.astype(np.int64), _ALL_CHOICES)):
+        states.append(rules.step(states[-1], actions.reshape(1, SEATS, -1)))
+    return np.concatenate(states)

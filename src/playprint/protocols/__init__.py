@@ -1,0 +1,1 @@
+"""What a file format and a game have in common."""

@@ -1,0 +1,67 @@
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock, Timeout
+from starlette.routing import WebSocketRoute
+from starlette.websockets import WebSocket
+
+from playprint.analysis.results import Played
+from playprint.games.picaboo.match import Match
+from playprint.games.picaboo.personas import Persona
+from playprint.support.errors import PlayprintError, require_at_least
+from playprint.support.files import PathLike
+from playprint.web.live import Visit
+from playprint.web.server import serve
+from playprint.web.shelf import Shelf
+
+LONGEST_MATCH_SECONDS = 3600
+
+
+def play(
+    *,
+    out: PathLike = "matches",
+    port: int = 0,
+    seconds: int = 120,
+    browser: bool = True,
+    seed: int | None = None,
+) -> Played:
+    """Serve Pic-a-boo to this machine's browser until interrupted, and save every match.
+
+    Args:
+        out: The folder of matches.
+        port: By default, any free one.
+        seconds: The time limit of a match.
+        browser: Open the page.
+        seed: Fixes the starting corners and the scripted players. By default they differ each time.
+    """
+    require_at_least("seed", seed, 0)
+    if not 1 <= seconds <= LONGEST_MATCH_SECONDS:
+        raise PlayprintError(f"--seconds cannot be {seconds}. Give 1 to {LONGEST_MATCH_SECONDS}.")
+    shelf, random = Shelf(Path(out)), np.random.default_rng(seed)
+
+    async def visit(page: WebSocket) -> None:
+        await Visit(page, shelf, seconds, random).run()
+
+    try:
+        shelf.folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(shelf.folder / ".playprint.lock").acquire(timeout=0)
+    except Timeout as error:
+        raise PlayprintError(
+            f"{out}: another `playprint play` saves here. Stop it, or choose another --out."
+        ) from error
+    except OSError as error:
+        raise PlayprintError(
+            f"{out}: matches cannot be saved here ({error.strerror}). Choose another --out."
+        ) from error
+    with lock:
+        shelf.salvage()
+        _warm_up()
+        serve([WebSocketRoute("/game", visit)], port, browser)
+    return Played(files=[str(path) for path in shelf.saved])
+
+
+def _warm_up() -> None:
+    """Compile the rules now, and not on the first tick."""
+    match = Match("", [Persona("hunter") for _ in range(4)], seed=0)
+    match.tick()
+    match.rows(0, "", ["fair"], 0, 1)

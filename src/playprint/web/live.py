@@ -1,0 +1,118 @@
+"""One page's matches and replays. The server keeps the game; the page only draws it and reports keys."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import suppress
+from itertools import count
+from typing import Any
+
+import msgspec
+import numpy as np
+from starlette.status import WS_1008_POLICY_VIOLATION
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from playprint.games.picaboo import rules
+from playprint.games.picaboo.match import Match
+from playprint.games.picaboo.personas import PERSONAS, Persona
+from playprint.support.errors import PlayprintError
+from playprint.web import messages
+from playprint.web.keyboard import Keyboard
+from playprint.web.shelf import Shelf
+
+COUNTDOWN_SECONDS = 3
+_MOST_LAG = 0.25  # seconds; after a longer stall the match goes on from where it was, and does not rush
+
+
+class Visit:
+    def __init__(self, page: WebSocket, shelf: Shelf, seconds: int, random: np.random.Generator) -> None:
+        self.page, self.shelf, self.seconds, self.random = page, shelf, seconds, random
+        self.keyboards = [Keyboard() for _ in range(rules.SEATS)]
+        self.showing: asyncio.Task[None] | None = None
+
+    async def run(self) -> None:
+        await self.page.accept()
+        try:
+            await self.page.send_json(messages.ROOM)
+            await self._show_lobby()
+            while (message := await self.page.receive())["type"] == "websocket.receive":
+                await self._obey(msgspec.json.decode(message.get("text") or "", type=messages.Request))
+        except msgspec.DecodeError:
+            await self._stop()
+            await self.page.close(WS_1008_POLICY_VIOLATION, "Malformed message.")
+        except WebSocketDisconnect:
+            pass
+        finally:
+            await self._stop()
+
+    async def _obey(self, request: messages.Request) -> None:
+        if isinstance(request, messages.Keys):
+            self.keyboards[request.seat].set_keys(request.held)
+            return
+        await self._stop()
+        if isinstance(request, messages.Leave):
+            await self._show_lobby()
+        else:
+            show = self._play(request) if isinstance(request, messages.Start) else self._replay(request.match)
+            self.showing = asyncio.create_task(self._reporting_trouble(show))
+            await asyncio.sleep(0)  # lets it begin, so that it can tidy up if it is stopped at once
+
+    async def _stop(self) -> None:
+        if self.showing:
+            self.showing.cancel()
+            with suppress(asyncio.CancelledError):
+                await self.showing
+            self.showing = None
+
+    async def _reporting_trouble(self, show: Coroutine[Any, Any, None]) -> None:
+        with suppress(WebSocketDisconnect):
+            try:
+                await show
+            except (PlayprintError, OSError) as error:
+                await self._show_lobby(str(error))
+
+    async def _show_lobby(self, problem: str = "") -> None:
+        await self.page.send_json({"type": "lobby", "matches": self.shelf.latest(), "problem": problem})
+
+    async def _play(self, request: messages.Start) -> None:
+        people = request.tidy_names()
+        spare = self.random.permutation(sorted(PERSONAS)).tolist()
+        names = [person or spare[seat] + messages.SCRIPTED for seat, person in enumerate(people)]
+        players = [
+            self.keyboards[seat] if person else Persona(spare[seat]) for seat, person in enumerate(people)
+        ]
+        match = Match(self.shelf.new_name(), players, int(self.random.integers(2**32)), self.seconds)
+
+        await self.page.send_json({"type": "begin", "names": names, "countdown": COUNTDOWN_SECONDS})
+        await self.page.send_json(messages.scene(match.states[0], reveals_all=True))
+        await asyncio.sleep(COUNTDOWN_SECONDS)
+        for keyboard in self.keyboards:
+            keyboard.tapped = 0
+        try:
+            async for _ in _ticks():
+                match.tick()
+                self.shelf.note_last_tick(match, names)
+                await self.page.send_json(messages.scene(match.states[-1], reveals_all=match.is_over))
+                if match.is_over:
+                    break
+        finally:
+            await asyncio.shield(asyncio.to_thread(self.shelf.finish, match.name))
+        await self.page.send_json(messages.ending(match.states[-1], match.name))
+
+    async def _replay(self, name: str) -> None:
+        names, states = await asyncio.to_thread(self.shelf.replay, name)
+        await self.page.send_json({"type": "begin", "names": names, "countdown": 0})
+        async for tick in _ticks():
+            if tick == len(states):
+                break
+            await self.page.send_json(messages.scene(states[tick], reveals_all=True))
+        await self.page.send_json(messages.ending(states[-1], name))
+
+
+async def _ticks() -> AsyncIterator[int]:
+    """Keep to a timetable, so that small delays do not add up."""
+    due = time.monotonic()
+    for tick in count():
+        yield tick
+        due = max(due + 1 / rules.TICKS_PER_SECOND, time.monotonic() - _MOST_LAG)
+        await asyncio.sleep(max(due - time.monotonic(), 0))

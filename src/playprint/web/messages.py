@@ -1,0 +1,102 @@
+"""What the page and the server say to each other, as JSON."""
+
+import unicodedata
+from typing import Annotated, Any
+
+import msgspec
+import numpy as np
+
+from playprint.games.picaboo import rules
+from playprint.support.arrays import Ints
+from playprint.support.errors import PlayprintError
+from playprint.web.keyboard import ALL_KEYS
+
+LONGEST_NAME = 24
+SCRIPTED = " (scripted)"
+
+
+class _Request(msgspec.Struct, tag=str.lower, forbid_unknown_fields=True):
+    pass
+
+
+class Start(_Request):
+    """A name for each seat, or null for a scripted player."""
+
+    names: Annotated[list[str | None], msgspec.Meta(min_length=rules.SEATS, max_length=rules.SEATS)]
+
+    def tidy_names(self) -> list[str | None]:
+        names = [
+            name if name is None else unicodedata.normalize("NFC", " ".join(name.split()))
+            for name in self.names
+        ]
+        people = [name for name in names if name is not None]
+        if not people:
+            raise PlayprintError("Type a name in at least one seat.")
+        for name in people:
+            if (
+                not 0 < len(name) <= LONGEST_NAME
+                or name.endswith(SCRIPTED)
+                or any(unicodedata.category(letter) == "Cc" for letter in name)
+            ):
+                raise PlayprintError(
+                    f"A name has 1 to {LONGEST_NAME} printable characters, and cannot end in{SCRIPTED}."
+                )
+        if len({name.casefold() for name in people}) < len(people):
+            raise PlayprintError("Two players have the same name. Their play could not be told apart.")
+        return names
+
+
+class Keys(_Request):
+    seat: Annotated[int, msgspec.Meta(ge=0, lt=rules.SEATS)]
+    held: Annotated[int, msgspec.Meta(ge=0, le=ALL_KEYS)]
+
+
+class Replay(_Request):
+    match: str
+
+
+class Leave(_Request):
+    pass
+
+
+Request = Start | Keys | Replay | Leave
+
+ROOM = {
+    "type": "room",
+    "width": rules.WIDTH,
+    "height": rules.HEIGHT,
+    "radius": rules.RADIUS,
+    "obstacles": rules.OBSTACLES.tolist(),
+    "lamps": rules.LAMPS.tolist(),
+    "lampReach": rules.LAMP_REACH,
+    "flashReach": rules.FLASH_REACH,
+    "ticksPerSecond": rules.TICKS_PER_SECOND,
+}
+
+
+def scene(state: Ints, reveals_all: bool) -> dict[str, Any]:
+    """In a live match, the page is never told where the unlit are."""
+    players = [
+        {
+            "place": [player[rules.X], player[rules.Y]] if player[rules.VISIBLE] or reveals_all else None,
+            "facing": [player[rules.FACING_X], player[rules.FACING_Y]]
+            if player[rules.VISIBLE] or reveals_all
+            else None,
+            "lit": bool(player[rules.VISIBLE]),
+            "charge": 1 - player[rules.COOLDOWN] / rules.COOLDOWN_TICKS,
+            "flashed": player[rules.COOLDOWN] == rules.COOLDOWN_TICKS,
+            "dazzled": player[rules.DAZZLED] / rules.DAZZLE_TICKS,
+            "taunt": player[rules.TAUNTING] / rules.TAUNT_TICKS,
+            "photos": [seat for seat in range(rules.SEATS) if player[rules.PHOTOS] >> seat & 1],
+        }
+        for player in state.tolist()
+    ]
+    return {
+        "type": "scene",
+        "secondsLeft": int(state[0, rules.TICKS_LEFT]) / rules.TICKS_PER_SECOND,
+        "players": players,
+    }
+
+
+def ending(state: Ints, match: str) -> dict[str, Any]:
+    return {"type": "end", "match": match, "winners": np.flatnonzero(rules.winners(state)).tolist()}

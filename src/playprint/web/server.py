@@ -1,0 +1,73 @@
+"""A web server that only this machine's own pages can talk to."""
+
+import socket
+import sys
+import threading
+import webbrowser
+from collections.abc import Sequence
+from contextlib import suppress
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.middleware import Middleware
+from starlette.responses import PlainTextResponse
+from starlette.routing import BaseRoute, Mount
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+
+from playprint.support.errors import PlayprintError
+
+LOOPBACK = "127.0.0.1"
+LARGEST_MESSAGE = 4096
+_POLICY = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"
+
+
+class OwnPagesOnly:
+    """Any web page can send requests to loopback, directly or through a name that it points there."""
+
+    def __init__(self, app: ASGIApp, port: int) -> None:
+        self.app = app
+        self.hosts = {f"{name}:{port}".removesuffix(":80") for name in (LOOPBACK, "localhost")}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_policy(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(
+                    {"Content-Security-Policy": _POLICY, "Cache-Control": "no-cache"}
+                )
+            await send(message)
+
+        headers = Headers(scope=scope)
+        host = headers.get("host")
+        if host in self.hosts and headers.get("origin") in (None, f"http://{host}"):
+            await self.app(scope, receive, send_with_policy)
+        else:
+            refusal = PlainTextResponse("Only this server's own pages may use it.", 403)
+            await (refusal if scope["type"] == "http" else WebSocketClose())(scope, receive, send)
+
+
+def serve(routes: Sequence[BaseRoute], port: int, browser: bool) -> None:
+    """Serve the routes and the static pages until interrupted. Port 0 takes any free one."""
+    try:
+        listener = socket.create_server((LOOPBACK, port))
+    except (OSError, OverflowError) as error:
+        raise PlayprintError(f"Port {port} cannot be used ({error}). Choose another --port.") from error
+    with listener:
+        port = listener.getsockname()[1]
+        pages = Mount("/", StaticFiles(packages=[("playprint.web", "static")], html=True))
+        app = Starlette(routes=[*routes, pages], middleware=[Middleware(OwnPagesOnly, port)])
+        config = uvicorn.Config(
+            app,
+            log_level="warning",
+            lifespan="off",
+            ws_max_size=LARGEST_MESSAGE,
+            ws_per_message_deflate=False,
+        )
+        address = f"http://{LOOPBACK}:{port}/"
+        print(f"Open {address} to play. Press Ctrl+C to stop.", file=sys.stderr, flush=True)
+        if browser:
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener])

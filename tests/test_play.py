@@ -1,0 +1,198 @@
+"""`playprint play` as a process of its own, with a real browser and with a bare connection."""
+
+import http.client
+import json
+import re
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+from helpers import require
+from playwright.sync_api import expect, sync_playwright
+from websockets.exceptions import ConnectionClosed, InvalidStatus
+from websockets.sync.client import connect
+
+import playprint
+from playprint.web import keyboard
+
+NAME = "<img src=x>../é"
+
+
+@contextmanager
+def server(folder, seconds=60):
+    words = [
+        sys.executable,
+        "-m",
+        "playprint",
+        "play",
+        "--out",
+        folder,
+        "--no-browser",
+        "--seconds",
+        str(seconds),
+        "--seed",
+        "0",
+    ]
+    with subprocess.Popen(words, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True) as process:
+        try:
+            yield re.search(r"127\.0\.0\.1:\d+", process.stderr.readline())[0], process
+        finally:
+            process.send_signal(signal.SIGINT)
+        assert "Traceback" not in process.stderr.read()
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    with server(tmp_path_factory.mktemp("matches")) as (address, _):
+        yield address
+
+
+@contextmanager
+def connected(address, **options):
+    with connect(f"ws://{address}/game", proxy=None, max_queue=None, **options) as page:
+        until(page, "lobby")
+        yield page
+
+
+def until(page, kind):
+    while (message := json.loads(page.recv(timeout=60)))["type"] != kind:
+        pass
+    return message
+
+
+def played(folder, name):
+    play = playprint.read(folder).to_table().to_pandas()
+    return play[play.player == name]
+
+
+def presses(column):
+    return column[column.diff().fillna(column) != 0].tolist()
+
+
+def test_a_match_in_the_browser(tmp_path):
+    require(shutil.which("chromium"), "Chromium is missing: sudo apt-get install chromium")
+    folder, faults, requests = tmp_path / "matches", [], []
+    with server(folder, seconds=8) as (address, _), sync_playwright() as driver:
+        page = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.set_default_timeout(60_000)
+        expect.set_options(timeout=60_000)
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("request", lambda request: requests.append(request.url))
+        page.add_init_script("window.pad = {axes: [0, 0], buttons: []}; navigator.getGamepads = () => [pad];")
+        page.goto(f"http://{address}/")
+        page.get_by_label("Name of player 1").fill(NAME)
+        page.get_by_label("Name of player 2").fill("007")
+        page.get_by_role("button", name="Play", exact=True).click()
+        expect(page.locator("#clock")).to_have_text(re.compile("0:0[1-7]"))
+        for key, held in ("d", 300), ("ArrowUp", 0), ("e", 0), ("a", 200), ("q", 0):
+            page.keyboard.press(key, delay=held)
+            page.wait_for_timeout(150)
+        page.evaluate("pad.axes = [0, 1]")
+        expect(page.locator("#ending")).to_be_visible()
+        expect(page.locator(".portrait b").first).to_have_text(NAME)
+        verdict = page.locator("#verdict").text_content()
+
+        page.get_by_role("button", name="Watch the replay").click()
+        expect(page.locator("#ending")).to_be_hidden()
+        expect(page.locator("#ending")).to_be_visible()
+        expect(page.locator("#verdict")).to_have_text(verdict)
+        page.get_by_role("button", name="Rematch").click()
+        expect(page.locator("#countdown")).not_to_be_empty()
+        page.keyboard.press("Escape")
+        expect(page.locator("#matches button")).to_contain_text([NAME])
+    assert not faults
+    assert all(url.startswith(f"http://{address}/") for url in requests)
+
+    first, second = played(folder, NAME), played(folder, "007")
+    assert len(first) == 160
+    assert (presses(first.act_horizontal), presses(first.act_vertical)) == ([1, 0, 2, 0], [2])
+    assert presses(first.act_flash) == presses(first.act_taunt) == presses(second.act_vertical) == [1, 0]
+    assert first.obs_cooldown.max() == 60
+    playprint.convert(folder, out=tmp_path / "again.parquet", observe="fair")
+    assert (
+        played(tmp_path / "again.parquet", NAME).filter(like="obs_").values
+        == first.filter(like="obs_").values
+    ).all()
+
+
+@pytest.mark.parametrize("killed", [False, True], ids=["closed tab", "killed server"])
+def test_no_tick_that_was_shown_is_lost(tmp_path, killed):
+    with server(tmp_path) as (address, process), connected(address) as page:
+        page.send(json.dumps({"type": "start", "names": ["ann", None, None, None]}))
+        scenes = [until(page, "scene") for _ in range(11)]
+        if killed:
+            process.kill()
+            process.wait()
+    assert scenes[-1]["players"][0]["place"] is None
+    assert len(played(tmp_path, "ann")) >= 10
+    if killed:
+        with next(tmp_path.glob("*.jsonl")).open("a") as journal:
+            journal.write('{"player": "an')
+        with server(tmp_path), pytest.raises(playprint.PlayprintError, match="another `playprint play`"):
+            playprint.play(out=tmp_path)
+    assert [path.suffix for path in tmp_path.glob("match*")] == [".parquet"]
+    assert len(played(tmp_path, "ann")) >= 10
+
+
+def test_a_tap_between_ticks_counts_once():
+    person = keyboard.Keyboard()
+    for held in keyboard.RIGHT, keyboard.RIGHT | keyboard.FLASH, keyboard.RIGHT:
+        person.set_keys(held)
+    assert [[int(value[0]) for value in person.act({}).values()] for _ in range(2)] == [
+        [1, 0, 1, 0],
+        [1, 0, 0, 0],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"), [({}, 200), ({"Host": "other.test"}, 403), ({"Origin": "http://other.test"}, 403)]
+)
+def test_only_its_own_pages_are_served(address, headers, status):
+    connection = http.client.HTTPConnection(address)
+    connection.request("GET", "/", headers=headers)
+    assert connection.getresponse().status == status
+    connection.close()
+
+
+@pytest.mark.parametrize("origin", ["http://other.test", "http://127.0.0.1:1", "null"])
+def test_other_pages_cannot_connect(address, origin):
+    with pytest.raises(InvalidStatus, match="403"), connected(address, origin=origin):
+        pass
+
+
+@pytest.mark.parametrize(
+    ("message", "code"),
+    [
+        ("{", 1008),
+        (b"\0", 1008),
+        ('{"type": "keys", "seat": 4, "held": 0}', 1008),
+        ("[" * 4000, 1008),
+        ("x" * 5000, 1009),
+    ],
+    ids=["cut short", "binary", "no such seat", "nested", "too large"],
+)
+def test_bad_messages_end_the_connection(address, message, code):
+    with connected(address) as page:
+        page.send(message)
+        with pytest.raises(ConnectionClosed) as closed:
+            page.recv(timeout=30)
+    assert closed.value.rcvd.code == code
+
+
+@pytest.mark.parametrize(
+    ("request_", "problem"),
+    [
+        ({"type": "start", "names": [None] * 4}, "at least one"),
+        ({"type": "start", "names": ["Ann", "ann ", None, None]}, "same name"),
+        ({"type": "start", "names": ["x" * 25, None, None, None]}, "1 to 24"),
+        ({"type": "replay", "match": "../elsewhere"}, "no such match"),
+    ],
+)
+def test_requests_that_cannot_be_met_are_explained(address, request_, problem):
+    with connected(address) as page:
+        page.send(json.dumps(request_))
+        assert problem in until(page, "lobby")["problem"]
