@@ -57,6 +57,7 @@ def test_results_for_people():
         ("identify known.csv unknown.csv --window 0", "--window cannot be 0"),
         ("identify known.csv unknown.csv --stranger-prior 1", "between 0 and 1"),
         ("convert known.csv --out unknown.csv", "already exists"),
+        ("fit known.csv --out known.csv/model", "not a folder"),
     ],
 )
 def test_bad_input_exits_with_2(line, message):

@@ -119,8 +119,8 @@ def test_reading_a_sequence_agrees_with_reading_its_stacks(shape):
     )
     depth = np.arange(150) % 70
     stacks = np.arange(150)[:, None] - np.minimum([3, 2, 1, 0], depth[:, None])
-    by_stack, (_, in_sequence) = (
-        reader.latents_of_stacks(blocks, stacks),
+    (_, by_stack), (_, in_sequence) = (
+        reader.survey(blocks, stacks),
         reader.read(blocks, depth == 0, False),
     )
     assert (
@@ -203,6 +203,14 @@ def test_large_frames_are_shrunk_and_a_collapse_is_reported():
         "act_key": [0, 1] * 4,
     }
     assert "collapsed" in playprint.compare(play, train_steps=2).notes[0]
+    assert any("collapsed" in note for note in playprint.identify(play, play, train_steps=2).notes)
+
+
+def test_observations_that_the_states_ignore_are_named():
+    play = chased(steps=12, **CAST)
+    play |= {"obs_depth": 0 * play["obs_frames"], "obs_health": np.arange(36)}
+    notes = playprint.compare(play, train_steps=2).notes
+    assert "The states come from obs_frames alone, and not from obs_depth, obs_health." in notes
 
 
 def test_interrupted_training_resumes_to_the_same_model(tmp_path, monkeypatch):
@@ -240,6 +248,8 @@ def test_training_stops_when_its_minutes_are_up_and_leaves_torch_alone():
         ({"code_space": "1^20"}, r"K\^B"),
         ({"states": "hsd", "device": "cuda:99"}, "no such GPU"),
         ({"states": "trees", "measure": "fid"}, "--states hsd"),
+        ({"train_steps": 5}, "nothing to train"),
+        ({"device": "cuda:200"}, "--device cannot"),
         ({"states": "downsample"}, "no frames"),
         ({"states": "hsd", "observations": "none"}, "nothing to learn"),
     ],

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from playprint.analysis.coverage import notes_on_collapse, notes_on_sharing, states_in_use
+from playprint.analysis.coverage import notes_on_sharing, notes_on_states, states_in_use
 from playprint.analysis.encoder import Encoder
 from playprint.analysis.results import Comparison
 from playprint.recordings.recording import Recording
@@ -38,9 +38,11 @@ def compare_players(
     permuted: Array = np.full((count, count), None)
     considered = ~np.tri(count, dtype=bool) if measure.is_symmetric else ~np.eye(count, dtype=bool)
     pairs: Ints = np.argwhere(considered & (measured.overlap > 0))
-    notes = [*recording.notes, *notes_on_sharing(encoder, measured, considered)]
-    if measure.is_distance:
-        notes += notes_on_collapse(encoder, profiles)
+    notes = [
+        *recording.notes,
+        *notes_on_states(encoder, recording),
+        *notes_on_sharing(encoder, measured, considered),
+    ]
     if count == 1:
         notes.append(
             "There is only one player, so nothing to compare. Name the column of players with --player-column."

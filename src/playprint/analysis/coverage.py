@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from playprint.analysis.encoder import Encoder
+from playprint.recordings.recording import Recording
 from playprint.states.hsd.states import LearnedStates
 from playprint.style.measures import Measured
 from playprint.style.profiles import Profiles
 from playprint.support.arrays import Flags, numbered
-from playprint.support.errors import counted
+from playprint.support.errors import counted, listing
 
 FEWEST_EFFECTIVE_STATES = 8
 LEAST_COVERAGE = 0.1
@@ -19,17 +20,24 @@ def states_in_use(profiles: Profiles) -> int:
     return len(numbered(profiles.state)[0])
 
 
-def notes_on_collapse(encoder: Encoder, profiles: Profiles) -> Iterator[str]:
-    """`profiles` are on the main scale."""
-    if isinstance(encoder.states, LearnedStates):
-        shares = np.bincount(numbered(profiles.state)[1], profiles.count) / profiles.count.sum()
-        effective = np.exp(-shares @ np.log(shares))
-        top = encoder.states.design.levels[-1:]
-        if effective < min([FEWEST_EFFECTIVE_STATES, *(level.codes**level.cells / 3 for level in top)]):
+def notes_on_states(encoder: Encoder, recording: Recording) -> Iterator[str]:
+    states = encoder.states
+    if isinstance(states, LearnedStates):
+        top = states.design.levels[-1:]
+        if states.effective_states < min(
+            [FEWEST_EFFECTIVE_STATES, *(min(level.codes**level.cells, 99) / 3 for level in top)]
+        ):
             yield (
-                f"The states have collapsed: in effect, the play falls into {counted(round(effective), 'state')}. "
+                f"The states have collapsed: in effect there are {round(states.effective_states)}. "
                 "Check that the observations vary, or try more --train-steps or another --seed."
             )
+    observed = dict.fromkeys(field.column for field in recording.schema.observations)
+    if (
+        encoder.screens
+        and encoder.kind != "exact"
+        and (ignored := [name for name in observed if name not in encoder.screens])
+    ):
+        yield f"The states come from {listing(encoder.screens)} alone, and not from {listing(ignored)}."
 
 
 def notes_on_sharing(encoder: Encoder, measured: Measured, considered: Flags) -> Iterator[str]:

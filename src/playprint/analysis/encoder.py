@@ -38,6 +38,10 @@ class Encoder(msgspec.Struct, frozen=True):
         kind = (
             settings.kind if settings.kind != "auto" else "hsd" if screens or settings.code_space else "trees"
         )
+        if kind not in ("hsd", "vqvae") and (settings.training.steps or settings.training.minutes):
+            raise PlayprintError(
+                f"With {kind} states there is nothing to train. Leave out the budget, or use --states hsd."
+            )
         if kind == "downsample" and not screens:
             raise PlayprintError(f"{recording.name}: it has no frames to downsample. Choose other --states.")
         if kind == "trees" and screens and not tabular:
@@ -57,7 +61,11 @@ class Encoder(msgspec.Struct, frozen=True):
                 sample, ObservationCoder.fit(sample, tabular), actions, history, settings.seed
             )
         else:
-            source = screens[0] if screens else ObservationCoder.fit(sample, tabular)
+            source = (
+                min(screens, key=lambda name: name != "obs_frames")
+                if screens
+                else ObservationCoder.fit(sample, tabular)
+            )
             if isinstance(source, ObservationCoder) and not source.fields:
                 raise PlayprintError(
                     f"{recording.name}: no observation varies, so {kind} has nothing to learn. Use --states none."

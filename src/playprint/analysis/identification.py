@@ -4,7 +4,7 @@ import msgspec
 import numpy as np
 from scipy.special import softmax
 
-from playprint.analysis.coverage import notes_on_collapse, notes_on_sharing
+from playprint.analysis.coverage import notes_on_sharing
 from playprint.analysis.encoder import Encoder
 from playprint.analysis.identifier import LEAST_REHEARSED_RUNS, Identifier
 from playprint.analysis.results import Candidate, Identification, Match
@@ -59,8 +59,6 @@ def by_measure(
     profiles += msgspec.structs.replace(known, owner=known.owner + queries)
     measured = against(profiles, queries, len(players), measure)
     notes = list(notes_on_sharing(encoder, measured, np.ones(measured.value.shape, dtype=bool)))
-    if measure.is_distance:
-        notes += notes_on_collapse(encoder, profiles)
     values = measured.value
     return _nearest(
         unknown, runs, players, measure.name, values, values if measure.is_distance else -values, notes

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import msgspec
 
-from playprint.analysis.coverage import notes_on_collapse, states_in_use
+from playprint.analysis.coverage import notes_on_states, states_in_use
 from playprint.analysis.encoder import Encoder
 from playprint.analysis.identifier import Identifier
 from playprint.analysis.results import ModelSummary
@@ -41,7 +41,7 @@ class Model(msgspec.Struct, frozen=True):
             profiles,
             encoder.profiles(recording, cut, all_scales=True),
             Identifier.fit(recording, encoder, settings.seed),
-            (*recording.notes, *notes_on_collapse(encoder, profiles)),
+            (*recording.notes, *notes_on_states(encoder, recording)),
         )
 
     @classmethod

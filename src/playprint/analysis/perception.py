@@ -86,6 +86,6 @@ class Perception(msgspec.Struct, frozen=True):
             columns[TEMPO] = self.sight.routes.tempo(batch, glances)
             columns |= {f"{SEEN} glance {n}": one for n, one in enumerate(glances.T[:GLANCE_COMPONENTS])}
             columns |= {
-                f"{SEEN} latent {n}": one for n, one in enumerate(states.projection.encode(reading.latents).T)
+                f"{SEEN} latent {n}": one for n, one in enumerate(states.components(reading.latents).T)
             }
         return columns

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from playprint.formats.images import arrays_as_cells
+from playprint.formats.images import arrays_as_cells, is_picture
 from playprint.formats.options import ReadOptions
 from playprint.formats.source import Source
 from playprint.recordings import native
@@ -21,9 +21,7 @@ def read_parquet(path: Path, options: ReadOptions) -> Source:
     with _opened(path) as file:
         stored, rows = file.schema_arrow, file.metadata.num_rows
     origin = {
-        name: field.name
-        for field in stored
-        for name in _spread(pa.schema([field]).empty_table()).schema.names
+        name: field.name for field in stored for name in _spread(_empty(pa.schema([field]))).schema.names
     }
 
     def stream(columns: Sequence[str]) -> Iterator[pa.Table]:
@@ -32,7 +30,7 @@ def read_parquet(path: Path, options: ReadOptions) -> Source:
             for batch in file.iter_batches(_rows_at_once(file, wanted), columns=wanted, use_threads=False):
                 yield _spread(pa.table(batch)).select(columns)
 
-    columns = Source.holding(str(path), _spread(stored.empty_table())).columns
+    columns = Source.holding(str(path), _spread(_empty(stored))).columns
     return Source(str(path), columns, rows, stream, declared=native.declared_schema(stored, str(path)))
 
 
@@ -91,7 +89,29 @@ def _opened(path: Path) -> Iterator[pq.ParquetFile]:
 
 
 def _spread(table: pa.Table) -> pa.Table:
-    """Give each member of a struct its own column."""
+    """Give each member of a struct its own column, and pictures one type."""
+    table = pa.table(list(map(_unwrapped, table.columns)), names=table.column_names)
     while any(pa.types.is_struct(kind) for kind in table.schema.types):
         table = table.flatten()
     return table
+
+
+def _unwrapped(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    kind = column.type
+    if pa.types.is_struct(kind) and [field.name for field in kind] == ["bytes", "path"]:
+        return _unwrapped(column.flatten()[0])  # an image, as Hugging Face's data sets store it
+    if pa.types.is_binary_view(kind) or (
+        pa.types.is_dictionary(kind) and pa.types.is_binary(kind.value_type)
+    ):
+        return column.cast(pa.large_binary())
+    if not isinstance(kind, pa.FixedShapeTensorType):
+        return column
+    if not is_picture(kind.shape):
+        return pa.chunked_array([chunk.storage for chunk in column.chunks], kind.storage_type)
+    tensors = [cell.to_numpy() if cell.is_valid else None for cell in column]
+    return pa.chunked_array([pa.array(arrays_as_cells(tensors), pa.large_binary())])
+
+
+def _empty(columns: pa.Schema) -> pa.Table:
+    """Unlike `Schema.empty_table`, this knows extension types."""
+    return pa.Table.from_batches([], columns)

@@ -21,6 +21,8 @@ from playprint.support import progress
 from playprint.support.arrays import Ints
 from playprint.support.errors import PlayprintError, listing
 
+LONG_VECTOR = 1000
+
 
 @dataclass(frozen=True)
 class Table:
@@ -72,6 +74,12 @@ def assemble(name: str, tables: Sequence[Table], options: ReadOptions, notes: Se
         *action_notes,
         *case_twins("player", episodes.players),
         *case_twins("level", episodes.levels),
+    ]
+    notes += [
+        f"{field.column} is read as over {LONG_VECTOR:,} separate numbers. "
+        "If it is a picture, store it as height x width x channels."
+        for field in fields
+        if field.index == LONG_VECTOR
     ]
     if partial:
         notes.append(f"Not every file has {listing(partial)}. Only the columns that all have are used.")

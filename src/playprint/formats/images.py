@@ -1,6 +1,7 @@
 """Observations that are pictures, in any of the forms that users keep them in."""
 
 import io
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,12 +12,13 @@ import pyarrow.compute as pc
 
 from playprint.formats.source import Source
 from playprint.recordings import frames
+from playprint.recordings.recording import BATCH_CELLS
 from playprint.recordings.values import elements, is_vector
 from playprint.support.arrays import Array
 
 LARGEST_SIDE = 4096
-SMALLEST_SIDE_OF_A_GRID = 32  # smaller grids of numbers are read as vectors
-_REMEDY = "Store each frame as PNG, JPEG, or an array of height x width x channels from 0 to 255."
+SMALLEST_SIDE_OF_A_GRID = 24  # smaller grids of numbers are read as vectors
+_REMEDY = "Store one frame for each step, as 8-bit PNG, JPEG, or a uint8 array of height x width x channels."
 
 
 def with_frames(source: Source) -> Source:
@@ -31,7 +33,16 @@ def with_frames(source: Source) -> Source:
 
     def stream(columns: Sequence[str]) -> Iterator[pa.Table]:
         done = 0
-        for table in source.stream(columns):
+        # Compressed frames say nothing of their size, so they are decoded a few at a time.
+        size = max(
+            1,
+            8 * BATCH_CELLS // max(1, sum(math.prod(shapes[name]) for name in shapes.keys() & set(columns))),
+        )
+        for table in (
+            whole.slice(start, size)
+            for whole in source.stream(columns)
+            for start in range(0, len(whole), size)
+        ):
             for name in shapes.keys() & set(columns):
                 cells = _native(source, name, table[name].combine_chunks(), shapes[name], done)
                 table = table.set_column(table.column_names.index(name), name, cells)
@@ -44,12 +55,19 @@ def with_frames(source: Source) -> Source:
 
 def arrays_as_cells(cells: Any) -> Any:
     """Let a data frame hold arrays of two or more dimensions, which Arrow refuses."""
-    first = next((cell for cell in cells if cell is not None), None)
+    first = next((cell for cell in cells if not _is_gap(cell)), None)
     if not isinstance(first, np.ndarray) or first.ndim < 2:
         return cells
-    if not _is_picture(first):
-        return [None if cell is None else np.ravel(cell) for cell in cells]
-    return [None if cell is None else _npy(cell) for cell in cells]
+    pack = _npy if is_picture(first.shape) else np.ravel
+    return [None if _is_gap(cell) else pack(cell) for cell in cells]
+
+
+def is_picture(shape: Sequence[int]) -> bool:
+    return sum(side >= SMALLEST_SIDE_OF_A_GRID for side in shape) >= 2
+
+
+def _is_gap(cell: object) -> bool:
+    return cell is None or (isinstance(cell, float) and math.isnan(cell))
 
 
 def _shape(source: Source, field: pa.Field) -> frames.Shape | None:
@@ -57,14 +75,12 @@ def _shape(source: Source, field: pa.Field) -> frames.Shape | None:
     is_grid = is_vector(kind) and is_vector(kind.value_type)
     if not (pa.types.is_binary(kind) or pa.types.is_large_binary(kind) or is_grid):
         return None
-    if is_grid and not pa.types.is_integer(elements(pa.nulls(0, kind)).type):
-        return None
     done = 0
     for table in source.stream([field.name]):
         column = table[field.name].combine_chunks()
         if (row := pc.index(column.is_valid(), True).as_py()) >= 0:
             try:
-                if is_grid and not _is_picture(_array(column[row])):
+                if is_grid and not is_picture(_array(column[row]).shape):
                     return None
             except ValueError:
                 return None
@@ -119,6 +135,8 @@ def _array(cell: pa.Scalar) -> Array:
     try:
         with Image.open(io.BytesIO(data), formats=["PNG", "JPEG", "WEBP", "BMP"]) as image:
             _require_size(image.size)
+            if image.mode.startswith(("I", "F")):
+                raise ValueError("it has more than 8 bits for each pixel")
             return np.asarray(image.convert("L" if image.mode in ("1", "L") else "RGB"))
     except UnidentifiedImageError as error:
         raise ValueError("its format is unknown") from error
@@ -129,10 +147,6 @@ def _array(cell: pa.Scalar) -> Array:
 def _require_size(sides: Sequence[int]) -> None:
     if not all(1 <= side <= LARGEST_SIDE for side in sides):
         raise ValueError(f"its sides must be 1 to {LARGEST_SIDE} pixels")
-
-
-def _is_picture(array: Array) -> bool:
-    return array.ndim in (2, 3) and sorted(array.shape)[-2] >= SMALLEST_SIDE_OF_A_GRID and _is_bytes(array)
 
 
 def _is_bytes(array: Array) -> bool:

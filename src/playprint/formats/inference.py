@@ -23,14 +23,14 @@ MOST_CHOICES = 100_000
 
 
 def fields_of(name: str, kind: pa.DataType, sources: Sequence[Source]) -> list[Field]:
-    if shapes := {source.frame_shapes.get(name): source.name for source in sources if source.frame_shapes}:
-        (shape, first), *others = shapes.items()
-        if others:
-            raise PlayprintError(
-                f"{others[0][1]}, column {name}: its frames are {others[0][0]}, but {shape} in {first}. Resize them."
-            )
-        if shape:
-            return [Field(name, shape=shape)]
+    (shape, first), *others = {source.frame_shapes.get(name): source.name for source in sources}.items()
+    if others:
+        here, there = (f"frames of {one}" if one else "no frames" for one in (others[0][0], shape))
+        raise PlayprintError(
+            f"{others[0][1]}, column {name}: it holds {here}, but {there} in {first}. Store them alike."
+        )
+    if shape:
+        return [Field(name, shape=shape)]
     if not is_vector(kind):
         return [Field(name, is_label=pa.types.is_string(kind))]
     return [Field(name, index) for index in range(_vector_width(name, sources))]

@@ -7,7 +7,9 @@ import msgspec
 import pyarrow as pa
 
 from playprint.formats import delimited, json_steps, picaboo_json
+from playprint.formats.roles import UNUSED
 from playprint.recordings import native
+from playprint.recordings.frames import CELL_TYPE
 from playprint.recordings.recording import Recording
 from playprint.recordings.schema import Schema
 from playprint.recordings.values import as_matrix, elements, is_vector
@@ -20,7 +22,9 @@ SUFFIXES = (".parquet", ".csv", ".tsv", ".json", ".jsonl", ".ndjson")
 
 def require_format(path: Path, has_frames: bool = False) -> None:
     if has_frames and path.suffix.lower() != ".parquet":
-        raise PlayprintError(f"{path}: only Parquet can hold frames. End the name with .parquet.")
+        raise PlayprintError(
+            f"{path}: only Parquet can hold frames. End the name with .parquet, or leave the frames out."
+        )
     if path.suffix.lower() not in SUFFIXES:
         raise PlayprintError(
             f"{path}: the suffix names no known format. End the name with {listing(SUFFIXES)}."
@@ -34,6 +38,11 @@ def is_match_file(path: Path) -> bool:
 def write(recording: Recording, path: Path) -> None:
     require_format(path, bool(recording.schema.screens))
     tables = progress.tracked("Writing", recording.tables(), recording.steps, len)
+    if path.suffix.lower() != ".parquet":
+        passed_over = [
+            f.name for f in recording.columns if f.name.startswith(f"{UNUSED}obs_") and f.type == CELL_TYPE
+        ]
+        tables = (table.drop_columns(passed_over) for table in tables)
     with written_atomically(path) as file:
         match path.suffix.lower():
             case ".parquet":
@@ -61,7 +70,7 @@ def _flat(tables: Iterator[pa.Table], schema: Schema) -> Iterator[pa.Table]:
                 kind = elements(column).type
                 for part, values in zip(parts, as_matrix(column, len(parts)).T, strict=True):
                     columns[part] = pa.array(values, from_pandas=True).cast(kind, safe=False)
-            elif pa.types.is_nested(column.type) or pa.types.is_binary(column.type):
+            elif pa.types.is_nested(column.type) or column.type in (pa.binary(), pa.large_binary()):
                 cells = [
                     None if cell is None else msgspec.json.encode(cell).decode()
                     for cell in column.to_pylist()

@@ -16,6 +16,11 @@ def require_writable(path: Path, force: bool) -> None:
     """Refuse before long work starts, and not after it."""
     if path.is_dir():
         raise PlayprintError(f"{path} is a folder. Give the name of a file to write.")
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise PlayprintError(
+            f"{path} cannot be written, as {folder} is not a folder that allows it. Choose another."
+        )
     if path.exists() and not force:
         raise PlayprintError(f"{path} already exists. Choose another name, or replace it with --force.")
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Unpack
 
 from playprint.analysis import identification
+from playprint.analysis.coverage import notes_on_states
 from playprint.analysis.identifier import Identifier
 from playprint.analysis.model import Model
 from playprint.analysis.results import Identification
@@ -87,7 +88,10 @@ def identify(
         else:
             profiles = encoder.profiles(source, runs(source.episodes).cut, all_scales=not chosen.is_distance)
         result = identification.by_measure(strangers, cuts, source.players, encoder, profiles, chosen)
-    return replace(result, notes=list(dict.fromkeys([*source.notes, *result.notes])))
+    return replace(
+        result,
+        notes=list(dict.fromkeys([*source.notes, *notes_on_states(encoder, strangers), *result.notes])),
+    )
 
 
 def _is_model_file(path: Path) -> bool:

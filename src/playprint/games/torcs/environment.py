@@ -46,6 +46,7 @@ class TorcsEnv(gymnasium.Env[Observation, Array]):
         track: str = setup.DEFAULT_TRACK,
         screen: tuple[int, int] = (64, 64),
         robot: str | None = None,
+        render_mode: None = None,
     ) -> None:
         observe = [observe] if isinstance(observe, str) else observe
         for kind in observe:

@@ -43,7 +43,7 @@ class Training(msgspec.Struct, frozen=True):
         require_at_least("train-steps", self.steps, 1)
         if self.minutes is not None and not 0 < self.minutes < float("inf"):
             raise PlayprintError(f"--train-minutes cannot be {self.minutes}. Give more than 0.")
-        if not re.fullmatch(r"auto|cpu|mps|cuda(:[0-9]+)?", self.device):
+        if not re.fullmatch(r"auto|cpu|mps|cuda(:[1-9]?[0-9])?", self.device):
             raise PlayprintError(
                 f"--device cannot be {self.device!r}. Choose from auto, cpu, cuda, cuda:N, mps."
             )

@@ -27,14 +27,15 @@ class Reader:
                 layer.to(working_type(self.device))
 
     @torch.inference_mode()
-    def latents_of_stacks(self, inputs: Array, stacks: Ints) -> Floats:
-        """Return the top level's latents for steps from anywhere."""
+    def survey(self, inputs: Array, stacks: Ints) -> tuple[Ints, Floats]:
+        """Return the top level's codes and latents for steps from anywhere."""
         tops = []
         for rows in np.array_split(stacks, -(-len(stacks) // STEPS_AT_ONCE)):
             given = self._tensor(inputs[rows])
             with mixed_precision(self.device):
                 tops.append(self.network.latents(self.network.base(given.movedim(1, -2).flatten(-2)))[-1])
-        return torch.cat(tops).float().cpu().numpy()
+        codes = [self.network.codebooks[-1].nearest(top) for top in tops]
+        return torch.cat(codes).cpu().numpy(), torch.cat(tops).float().cpu().numpy()
 
     @torch.inference_mode()
     def read(self, inputs: Array, opens: Flags, with_base: bool) -> tuple[list[Ints], Floats]:

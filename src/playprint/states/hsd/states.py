@@ -43,6 +43,7 @@ class LearnedStates(msgspec.Struct, frozen=True, tag="learned", dict=True):
     weights: dict[str, Floats]
     projection: Projection  # of the top level's latents
     trained_steps: int
+    effective_states: float  # the exponential of the top code's entropy, over the play that it learned from
 
     @classmethod
     def fit(
@@ -88,10 +89,13 @@ class LearnedStates(msgspec.Struct, frozen=True, tag="learned", dict=True):
                 if set(name.split(".")) & set(_ENCODER_PARTS)
             }
             surveyed = corpus.stacks[:: -(-len(corpus) // _SURVEYED_STEPS)]
-            latents = Reader(design, weights, training.device).latents_of_stacks(corpus.inputs, surveyed)
-        return cls(
-            source, actions, history, design, weights, Projection.fit(latents, LATENT_COMPONENTS), steps
+            codes, latents = Reader(design, weights, training.device).survey(corpus.inputs, surveyed)
+        shares = np.unique(_hashed(codes, 0), return_counts=True)[1] / len(codes)
+        projection, effective = (
+            Projection.fit(_thinned(latents), LATENT_COMPONENTS),
+            float(np.exp(-shares @ np.log(shares))),
         )
+        return cls(source, actions, history, design, weights, projection, steps, effective)
 
     @property
     def fields(self) -> tuple[str, ...]:
@@ -100,6 +104,9 @@ class LearnedStates(msgspec.Struct, frozen=True, tag="learned", dict=True):
     @property
     def number_fields(self) -> tuple[str, ...]:
         return () if isinstance(self.source, str) else self.source.number_fields
+
+    def components(self, latents: Floats) -> Array:
+        return self.projection.encode(_thinned(latents))
 
     @cached_property
     def _readers(self) -> dict[str, "Reader"]:
@@ -126,6 +133,15 @@ def _inputs(batch: Batch, source: str | ObservationCoder, design: Design) -> Arr
     from playprint.states.hsd.pixels import as_blocks
 
     return as_blocks(batch.frames(source), design.inputs) if isinstance(source, str) else source.spread(batch)
+
+
+def _thinned(latents: Floats) -> Floats:
+    """A VQ-VAE's top level has thousands of values, and finding components takes the cube of that."""
+    return (
+        latents
+        if latents.shape[1] <= 1000
+        else latents[:, np.linspace(0, latents.shape[1] - 1, 500).astype(int)]
+    )
 
 
 def _hashed(codes: Ints, scale: int) -> Hashes:

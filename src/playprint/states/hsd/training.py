@@ -52,7 +52,7 @@ def train(corpus: Corpus, design: Design, training: Training, seed: int) -> tupl
     saved_at, shown = seconds, 0.0
     usage: list[torch.Tensor] = []
 
-    with progress.task("Learning states", 1) as advance:
+    with progress.task(f"Learning states, from step {step:,}" if step else "Learning states", 1) as advance:
         while (done := max(step / most_steps, seconds / most_seconds)) < 1:
             optimiser.param_groups[0]["lr"] = LEARNING_RATE * min((step + 1) / 30, 1 - done)
             with mixed_precision(device):
