@@ -66,10 +66,12 @@ def test_a_run_gives_the_same_result_alone_or_among_others(model):
     assert alone == playprint.identify(model, unknown).matches[1]
 
 
-def test_probabilities_are_honest_on_short_runs(model):
-    matches = playprint.identify(model, scripted(seed=2, episodes=40, **LEANINGS), window=30).matches
+@pytest.mark.parametrize(("episodes", "most_caution"), [(8, 0.25), (96, 0.07)])
+def test_probabilities_start_cautious_and_grow_exact_with_more_known_play(episodes, most_caution):
+    known, unknown = scripted(episodes=episodes, **LEANINGS), scripted(seed=2, episodes=40, **LEANINGS)
+    matches = playprint.identify(known, unknown, window=30).matches
     right = np.mean([match.player == match.unknown for match in matches])
-    assert right - 0.15 < np.mean([match.probability for match in matches]) < right + 0.05
+    assert right - most_caution < np.mean([match.probability for match in matches]) < right + 0.02
 
 
 def test_a_stranger_is_noticed_and_the_prior_shifts_the_odds(model):
