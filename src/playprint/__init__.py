@@ -1,15 +1,19 @@
-"""Measure how people play, and tell players apart. Only the names listed here are public."""
+"""Measure how people play, tell players apart, and clone them. Only the names listed here are public."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from playprint.analysis.clone_results import Demo, Scores, Verification
     from playprint.analysis.model import Model
-    from playprint.analysis.results import Comparison, Demo, Identification, Match, Played, Summary
+    from playprint.analysis.results import Comparison, Identification, Match, Played, Summary
+    from playprint.clones.collection import Clones
+    from playprint.clones.player import Clone
     from playprint.games.picaboo.environment import PicabooEnv, PicabooMatches
     from playprint.games.torcs.environment import TorcsEnv
     from playprint.recordings.recording import Recording
     from playprint.support.errors import PlayprintError
+    from playprint.verbs.clone import clone
     from playprint.verbs.compare import compare
     from playprint.verbs.convert import convert
     from playprint.verbs.demo import demo
@@ -19,8 +23,12 @@ if TYPE_CHECKING:
     from playprint.verbs.play import play
     from playprint.verbs.read import read
     from playprint.verbs.record import record
+    from playprint.verbs.score import score
+    from playprint.verbs.verify import verify
 
 __all__ = [
+    "Clone",
+    "Clones",
     "Comparison",
     "Demo",
     "Identification",
@@ -31,8 +39,11 @@ __all__ = [
     "Played",
     "PlayprintError",
     "Recording",
+    "Scores",
     "Summary",
     "TorcsEnv",
+    "Verification",
+    "clone",
     "compare",
     "convert",
     "demo",
@@ -42,15 +53,22 @@ __all__ = [
     "play",
     "read",
     "record",
+    "score",
+    "verify",
 ]
 
 _HOMES = {
+    "Clone": "clones.player",
+    "Clones": "clones.collection",
+    "Demo": "analysis.clone_results",
     "Model": "analysis.model",
     "PicabooEnv": "games.picaboo.environment",
     "PicabooMatches": "games.picaboo.environment",
     "PlayprintError": "support.errors",
     "Recording": "recordings.recording",
+    "Scores": "analysis.clone_results",
     "TorcsEnv": "games.torcs.environment",
+    "Verification": "analysis.clone_results",
 }
 
 if not TYPE_CHECKING:

@@ -131,13 +131,3 @@ class Played(Result):
     """The matches that were saved."""
 
     files: list[str]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Demo(Result):
-    """The demo's results, and the scripted player who really played each unknown run."""
-
-    files: list[str]
-    comparison: Comparison
-    identification: Identification
-    answers: dict[str, str]

@@ -1,12 +1,17 @@
-"""What a recording holds."""
+"""What a recording, or a set of clones, holds."""
 
 from collections import Counter
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from playprint.analysis.clone_results import ClonesSummary
 from playprint.analysis.results import ActionSummary, Summary
 from playprint.recordings.recording import Recording
 from playprint.recordings.schema import Field
+
+if TYPE_CHECKING:
+    from playprint.clones.collection import Clones
 
 
 def summarise(recording: Recording) -> Summary:
@@ -32,6 +37,16 @@ def summarise(recording: Recording) -> Summary:
         game=schema.game,
         step_seconds=schema.step_seconds,
         notes=list(recording.notes),
+    )
+
+
+def summarise_clones(clones: "Clones") -> ClonesSummary:
+    return ClonesSummary(
+        players=list(clones.players),
+        method=clones.method,
+        observations=[field.name for field in clones.body.observations],
+        actions=[action.name for action in clones.schema.actions],
+        notes=list(clones.notes),
     )
 
 

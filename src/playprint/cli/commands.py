@@ -39,17 +39,19 @@ def _root(
         bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    """Measure how people play, and tell players apart."""
+    """Measure how people play, tell players apart, and make bots that play like them."""
 
 
 @app.command()
 def demo(
-    out: Annotated[Path | None, Option(metavar="DIR", help="Keep the logs in this folder.")] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Keep the recordings and the clones in this folder.")
+    ] = None,
     seed: Seed = 0,
     force: Force = False,
     json: Json = False,
 ) -> None:
-    """Compare and identify scripted players of a tiny game."""
+    """Record Pic-a-boo's scripted players, then compare, clone and verify them."""
     with working():
         result = playprint.demo(out=out, seed=seed, force=force)
     _show(result, json)
@@ -168,17 +170,105 @@ def identify(
 
 
 @app.command()
+@reads_play
+def clone(
+    paths: Paths,
+    out: Annotated[Path, Option(metavar="DIR", help="The folder of clones to write.")],
+    method: Annotated[str | None, Option(metavar="NAME", help="styled (the default) or paper.")] = None,
+    add: Annotated[bool, Option("--add", help="Add new players to the clones in DIR.")] = False,
+    train_steps: Annotated[int | None, Option(metavar="N", help="Train on this many batches.")] = None,
+    seed: Seed = 0,
+    force: Force = False,
+    json: Json = False,
+    **shared: Any,
+) -> None:
+    """Make a bot that plays like each player."""
+    from playprint.analysis.summary import summarise_clones
+
+    with working():
+        clones = playprint.clone(
+            paths, out=out, method=method, add=add, train_steps=train_steps, seed=seed, force=force, **shared
+        )
+    _show(summarise_clones(clones), json, out)
+
+
+@app.command()
+@reads_play
+def score(
+    clones: options.ClonesPath,
+    paths: Paths,
+    predictions: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the likeliest actions as Parquet.")
+    ] = None,
+    all_play: options.AllPlay = False,
+    force: Force = False,
+    json: Json = False,
+    **shared: Any,
+) -> None:
+    """Measure how well clones foretell recorded actions."""
+    with working():
+        result = playprint.score(
+            clones, paths, predictions=predictions, all_play=all_play, force=force, **shared
+        )
+    _show(result, json, predictions)
+
+
+@app.command()
+@reads_play
+def verify(
+    clones: options.ClonesPath,
+    paths: Paths,
+    game: Annotated[
+        str | None, Option("--game", metavar="GAME", help="picaboo, torcs or a Gymnasium id.")
+    ] = None,
+    played: Annotated[
+        Path | None, Option(metavar="LOGS", help="Or else the clones' play from elsewhere.")
+    ] = None,
+    steps: Annotated[int | None, Option(help="How many each clone plays.")] = None,
+    level: options.Level = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Keep the clones' play.")] = None,
+    all_play: options.AllPlay = False,
+    model: options.ModelPath = None,
+    seed: Seed = 0,
+    force: Force = False,
+    json: Json = False,
+    **shared: Any,
+) -> None:
+    """Let clones play on their own, and say whether they pass for their players."""
+    with working():
+        result = playprint.verify(
+            clones,
+            paths,
+            game=game,
+            played=played,
+            steps=steps,
+            level=level,
+            out=out,
+            all_play=all_play,
+            model=model,
+            seed=seed,
+            force=force,
+            **shared,
+        )
+    _show(result, json, out)
+
+
+@app.command()
 def record(
-    game: Annotated[str, Argument(metavar="GAME", help="picaboo or torcs.")],
+    game: Annotated[str, Argument(metavar="GAME", help="picaboo, torcs or a Gymnasium id.")],
     out: Annotated[Path, Option(metavar="FILE", help="The recording to write.")],
     player: Annotated[
-        str, Option(metavar="WHO", help="Players' names, separated by commas, or all.")
+        str, Option(metavar="WHO", help="Players' names separated by commas, all, or a folder of clones.")
     ] = "all",
     steps: Annotated[int, Option(help="How many to record of each player.")] = 1024,
     observe: Annotated[
-        str | None, Option(metavar="KINDS", help="Pic-a-boo: fair, paper, pixels. TORCS: frames, sensors.")
+        str | None,
+        Option(
+            metavar="KINDS",
+            help="Pic-a-boo: fair, paper, pixels. TORCS: frames, sensors. Gymnasium: state, frames.",
+        ),
     ] = None,
-    level: Annotated[str | None, Option(metavar="NAME", help="TORCS: the track.")] = None,
+    level: options.Level = None,
     seed: Seed = 0,
     force: Force = False,
     json: Json = False,

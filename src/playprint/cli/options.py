@@ -23,6 +23,9 @@ Seed = Annotated[int, Option(help="The same seed gives the same result.", rich_h
 ModelPath = Annotated[
     Path | None, Option(help="Reuse the states of a fitted model.", rich_help_panel=_STATES)
 ]
+ClonesPath = Annotated[Path, Argument(metavar="DIR", help="The folder of clones.", show_default=False)]
+AllPlay = Annotated[bool, Option("--all-play", help="Also use the play that the clones learned from.")]
+Level = Annotated[str | None, Option(metavar="NAME", help="TORCS: the track.")]
 Divergence = Annotated[str, Option(help="w2, w2-printed, w1, kl or mkl.", rich_help_panel=_METHOD)]
 Weighting = Annotated[str, Option(help="expected or uniform.", rich_help_panel=_METHOD)]
 Threshold = Annotated[

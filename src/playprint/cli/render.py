@@ -1,24 +1,20 @@
 """Results as text for a person."""
 
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
-from playprint.analysis.results import Comparison, Demo, Identification, ModelSummary, Played, Result, Summary
-from playprint.cli.terminal import printable
+from playprint.analysis.clone_results import ClonesSummary, Demo, Scores, Verification
+from playprint.analysis.results import Comparison, Identification, ModelSummary, Played, Result, Summary
+from playprint.cli import render_clones
+from playprint.cli.page import MOST_ROWS, Page, figure, percent
 from playprint.support.errors import counted, listing
 
-MOST_ROWS = 30
 SIGNIFICANT = 0.05
 
 
 def show(result: Result, written: Path | None = None) -> None:
-    page = _Page()
+    page = Page()
     if written:
         page.line(f"Wrote {written}.")
     match result:
@@ -34,37 +30,19 @@ def show(result: Result, written: Path | None = None) -> None:
             _comparison(page, result)
         case Identification():
             _identification(page, result)
+        case ClonesSummary():
+            render_clones.summary(page, result)
+        case Scores():
+            render_clones.scores(page, result)
+        case Verification():
+            render_clones.verification(page, result)
         case Played():
             page.line(f"Matches saved: {len(result.files)}.")
         case Demo():
             _demo(page, result)
 
 
-class _Page:
-    """Prints text as it is: nothing in a name is taken for markup."""
-
-    def __init__(self) -> None:
-        self.console = Console(highlight=False)
-        if not self.console.is_terminal:
-            self.console.width = 160
-
-    def line(self, text: str = "", style: str = "") -> None:
-        self.console.print(Text(printable(text), style), soft_wrap=True)
-
-    def table(self, headings: Sequence[str], rows: Iterable[Sequence[str]], numeric: range) -> None:
-        table = Table(box=box.SIMPLE_HEAD)
-        for column, heading in enumerate(headings):
-            table.add_column(heading, justify="right" if column in numeric else "left", overflow="fold")
-        for row in rows:
-            table.add_row(*(Text(printable(cell)) for cell in row))
-        self.console.print(table)
-
-    def notes(self, notes: Iterable[str]) -> None:
-        for note in notes:
-            self.line(f"Note: {note}", "dim")
-
-
-def _summary(page: _Page, summary: Summary) -> None:
+def _summary(page: Page, summary: Summary) -> None:
     parts = [
         counted(len(summary.players), "player"),
         counted(summary.episodes, "episode"),
@@ -98,7 +76,7 @@ def _summary(page: _Page, summary: Summary) -> None:
     page.notes(summary.notes)
 
 
-def _comparison(page: _Page, result: Comparison) -> None:
+def _comparison(page: Page, result: Comparison) -> None:
     values = result.similarity if result.distance is None else result.distance
     assert values is not None
     symmetric = np.array_equal(values, values.T, equal_nan=True)
@@ -121,7 +99,7 @@ def _comparison(page: _Page, result: Comparison) -> None:
         p = result.p_adjusted[cell]
         verdict = "not tested" if np.isnan(p) else "different" if p < SIGNIFICANT else "within chance"
         figures = [
-            _figure(matrix[cell]) for matrix in (values, result.noise, result.p_value, result.p_adjusted)
+            figure(matrix[cell]) for matrix in (values, result.noise, result.p_value, result.p_adjusted)
         ]
         return [result.players[cell[0]], result.players[cell[1]], *figures, verdict]
 
@@ -139,16 +117,16 @@ def _comparison(page: _Page, result: Comparison) -> None:
     page.notes(result.notes)
 
 
-def _identification(page: _Page, result: Identification) -> None:
+def _identification(page: Page, result: Identification) -> None:
     windowed = any(match.start for match in result.matches)
     likelihood = result.stranger_prior is not None
     rows = []
     for match in result.matches:
         best, *others = match.candidates
         figures = (
-            [_percent(match.probability), _percent(match.stranger_probability)]
+            [percent(match.probability), percent(match.stranger_probability)]
             if likelihood
-            else [_figure(best.score)]
+            else [figure(best.score)]
         )
         steps = f"{match.start}-{match.start + match.steps}" if windowed else f"{match.steps:,}"
         rows.append([match.unknown, match.player, *figures, steps, others[0].player if others else ""])
@@ -162,29 +140,14 @@ def _identification(page: _Page, result: Identification) -> None:
     page.notes(result.notes)
 
 
-def _demo(page: _Page, result: Demo) -> None:
-    page.line("Five scripted players played a tiny runner game. The two careful ones share a script.")
+def _demo(page: Page, result: Demo) -> None:
+    page.line("Eight scripted players played Pic-a-boo, a party game of taking photos in the dark.")
     page.line()
     page.line("How differently do they play?", "bold underline")
     _comparison(page, result.comparison)
     page.line()
-    page.line("Who played these new runs?", "bold underline")
-    _identification(page, result.identification)
-    page.line("The truth: " + ", ".join(f"{run} is {player}" for run, player in result.answers.items()) + ".")
+    page.line("Each was cloned. Left to play, does a clone pass for its player?", "bold underline")
+    render_clones.verification(page, result.verification)
     if result.files:
         page.line()
-        page.line(f"The logs are in {listing(result.files)}.")
-
-
-def _figure(number: float | None) -> str:
-    return (
-        "-"
-        if number is None or np.isnan(number)
-        else f"{number:.3f}"
-        if 1e-3 <= number < 1e4
-        else f"{number:.2g}"
-    )
-
-
-def _percent(share: float | None) -> str:
-    return "-" if share is None else ">99%" if share > 0.995 else "<1%" if share < 0.005 else f"{share:.0%}"
+        page.line(f"Kept: {listing(result.files)}.")

@@ -71,10 +71,10 @@ class Recording:
             columns["step"] = batch.index - episodes.starts[batch.episode]
             yield pa.table(columns | dict(zip(batch.table.column_names, batch.table.columns, strict=True)))
 
-    def batches(self, fields: Iterable[str], lookback: int = 0, title: str = "Reading") -> Iterator[Batch]:
-        """Yield the named fields in batches, each led by `lookback` rows of the one before."""
+    def batches(self, names: Iterable[str], lookback: int = 0, title: str = "Reading") -> Iterator[Batch]:
+        """Yield the named fields or columns in batches, each led by `lookback` rows of the one before."""
         known = self.schema.fields
-        columns = list(dict.fromkeys(known[name].column for name in fields))
+        columns = list(dict.fromkeys(known[name].column if name in known else name for name in names))
         batches = self._batches(columns, lookback)
         return progress.tracked(title, batches, self.steps, lambda batch: len(batch) - batch.carried)
 

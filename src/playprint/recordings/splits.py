@@ -33,6 +33,11 @@ class Cut:
     def owner_of(self, index: Ints) -> Ints:
         return self.owner[np.searchsorted(self.starts, index, side="right") - 1]
 
+    def __and__(self, other: "Cut") -> "Cut":
+        """Of two cuts that choose steps with owner 1, return the one that chooses what both do."""
+        starts = np.union1d(self.starts, other.starts)
+        return Cut(starts, self.owner_of(starts) & other.owner_of(starts))
+
 
 @dataclass(frozen=True)
 class Runs:
@@ -108,6 +113,27 @@ def choose_sample(recording: Recording, seed: int) -> Cut:
     room = min(SAMPLE_FRAMES if schema.screens else SAMPLE_STEPS, SAMPLE_CELLS // len(schema.fields))
     chosen = np.zeros(len(starts), dtype=np.int64)
     chosen[order[offsets(lengths[order])[:-1] < room]] = 1
+    return Cut(starts, chosen)
+
+
+def even_sample(episodes: Episodes, room: int, first_from: Cut, seed: int) -> Cut:
+    """Give owner 1 about `room` steps, in random long stretches, which the players take turns to add.
+
+    Everyone gets one turn at least, with a stretch that begins among those that `first_from` chooses.
+    """
+    episode, _, starts = _pieces(episodes, -(-episodes.steps // SAMPLE_STRETCH))
+    lengths, player = np.diff(starts, append=episodes.starts[-1]), episodes.player[episode]
+    luck, eligible = (
+        np.random.default_rng(seed).random(len(starts)),
+        np.flatnonzero(first_from.owner_of(starts)),
+    )
+    luck[eligible[first_rows(player[eligible])]] = -1
+    shuffled = np.lexsort((luck, player))
+    had = offsets(lengths[shuffled])[:-1] - offsets(episodes.player_steps)[player[shuffled]]
+    turns = np.argsort(had, kind="stable")
+    fits = (offsets(lengths[shuffled[turns]])[:-1] < room) | (had[turns] == 0)
+    chosen = np.zeros(len(starts), dtype=np.int64)
+    chosen[shuffled[turns[fits]]] = 1
     return Cut(starts, chosen)
 
 

@@ -81,3 +81,8 @@ def _label_hash(label: str | None) -> int:
 
 def _digest(content: bytes) -> int:
     return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest())
+
+
+def spelt(value: object) -> str:
+    """Name a value in a result, alike whether it was stored as 1, 1.0 or true."""
+    return "" if value is None else value if isinstance(value, str) else f"{value:.15g}"

@@ -1,5 +1,6 @@
 """Names for array types, and small operations on runs and groups of rows."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -73,3 +74,10 @@ def even_shares(sizes: Ints, shares: int) -> Ints:
         return np.arange(len(sizes))
     middles = np.cumsum(sizes) - sizes / 2
     return run_numbers((middles / sizes.sum() * shares).astype(np.int64))
+
+
+def rows_by_group(groups: Ints) -> Iterator[tuple[int, Ints]]:
+    """Yield each distinct group with its rows, in order."""
+    order = np.argsort(groups, kind="stable")
+    for rows in np.split(order, np.flatnonzero(changes(groups[order])))[1:]:
+        yield int(groups[rows[0]]), rows

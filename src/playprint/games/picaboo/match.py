@@ -23,9 +23,17 @@ _ALL_CHOICES = tuple(CHOICES.values()) * SEATS
 
 
 class Match:
+    """The players are shown the fair observations, and those of the kinds in `shown`."""
+
     def __init__(
-        self, name: str, players: Sequence[Player], seed: int, seconds: int = rules.USUAL_SECONDS
+        self,
+        name: str,
+        players: Sequence[Player],
+        seed: int,
+        seconds: int = rules.USUAL_SECONDS,
+        shown: Sequence[str] = (),
     ) -> None:
+        self.shown = {"fair", *shown}
         self.name, self.players, self.seconds = name, players, seconds
         self.line_up = derived_seed(seed, "line-up") % len(rules.LINE_UPS)
         self.states = [rules.start([self.line_up], seconds)[0]]
@@ -39,12 +47,12 @@ class Match:
 
     def tick(self) -> None:
         state = self.states[-1][None]
-        seen = observations.observe(state, "fair")
-        chosen = [
-            player.act(observations.as_columns(seen[:, seat], "fair"))
-            for seat, player in enumerate(self.players)
-        ]
-        self.actions.append(np.array([[one[name][0] for name in CHOICES] for one in chosen]))
+        views: list[dict[str, np.ndarray]] = [{} for _ in self.players]
+        for kind in self.shown:
+            for view, seen in zip(views, observations.observe(state, kind).swapaxes(0, 1), strict=True):
+                view |= observations.as_columns(seen, kind)
+        chosen = [player.act(view) for player, view in zip(self.players, views, strict=True)]
+        self.actions.append(np.array([[one[name][0] for name in CHOICES] for one in chosen], dtype=np.int64))
         self.states.append(rules.step(state, self.actions[-1][None])[0])
 
     def rows(self, seat: int, player: str, kinds: Sequence[str], start: int, end: int) -> pa.Table:

@@ -1,11 +1,14 @@
 """What a seat gets to see. Distances are in the room's units, and times in ticks."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from playprint.games.picaboo import rules
 from playprint.games.picaboo.picture import pictures
 from playprint.games.picaboo.rules import PHOTOS, SEATS, SEEN_AGO, SEEN_X, SEEN_Y, X, Y
 from playprint.protocols.picaboo import PAPER_COLUMNS
+from playprint.recordings.schema import Field
 from playprint.support.arrays import Array, Floats, Ints
 from playprint.support.compiled import kernel
 
@@ -27,7 +30,14 @@ FAIR_COLUMNS = (
     *(f"obs_{name}" for name in _OWN),
     *(f"obs_rival{n}_{part}" for n in (1, 2, 3) for part in _OF_RIVAL),
 )
+_COLUMNS = {"fair": FAIR_COLUMNS, "paper": PAPER_COLUMNS, "pixels": ("obs_frames",)}
 _IN_TURN = (np.arange(SEATS)[:, None] + np.arange(SEATS)) % SEATS
+
+
+def kinds_with(fields: Iterable[Field]) -> list[str]:
+    """Return the kinds of observation that hold any of these fields."""
+    names = {field.name for field in fields}
+    return [kind for kind, columns in _COLUMNS.items() if names.intersection(columns)]
 
 
 def observe(state: Ints, kind: str) -> Array:
@@ -48,9 +58,7 @@ def observe(state: Ints, kind: str) -> Array:
 
 def as_columns(seen: Array, kind: str) -> dict[str, Array]:
     """Name the observations of several steps or seats."""
-    if kind == "pixels":
-        return {"obs_frames": seen}
-    return dict(zip(FAIR_COLUMNS if kind == "fair" else PAPER_COLUMNS, seen.T, strict=True))
+    return dict(zip(_COLUMNS[kind], [seen] if kind == "pixels" else seen.T, strict=True))
 
 
 @kernel

@@ -25,11 +25,14 @@ class Torcs:
     players = (*STYLES, *sorted(setup.ROBOTS))
     usual_players = tuple(STYLES)
 
-    def __init__(self, observe: Sequence[str], level: str | None) -> None:
-        self.observe, self.track = observe or ["frames"], level or setup.DEFAULT_TRACK
+    def __init__(self, observe: Sequence[str], level: str | None, like: Schema | None) -> None:
+        shown = (
+            sorted({"frames" if field.shape else "sensors" for field in like.observations}) if like else []
+        )
+        self.observe, self.track = observe or shown or ["frames"], level or setup.DEFAULT_TRACK
         self.keeps_frames = "frames" in self.observe
         # The scripted drivers read the sensors, whatever is kept.
-        self.environment = partial(TorcsEnv, observe=[*self.observe, "sensors"], track=self.track)
+        self.environment = partial(TorcsEnv, observe=[*self.observe, *shown, "sensors"], track=self.track)
         self.environment()  # refuses now what it would refuse later
 
     def jobs(self, cast: Cast, steps: int, seed: int) -> list[Job]:

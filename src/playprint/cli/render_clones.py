@@ -1,0 +1,146 @@
+"""What `clone`, `score` and `verify` found, as text for a person."""
+
+from collections import Counter
+
+import numpy as np
+
+from playprint.analysis.clone_results import ClonesSummary, Conduct, Marks, Scores, Verification
+from playprint.cli.page import MOST_ROWS, Page, figure, percent
+from playprint.support.errors import counted, listing
+
+MOST_VALUES = 8  # of an action, for its table to be shown
+MOST_ACTIONS = 6
+STRANGER = 0.5
+_MARKS = ["NLL", "Macro-F1", "Hamming", "Perfect", "Changes"]
+_BASELINES = {
+    "commonest": "Commonest action",
+    "repeat_last": "Repeat the last",
+    "population": "Population's clone",
+}
+
+
+def summary(page: Page, result: ClonesSummary) -> None:
+    page.line(
+        f"{counted(len(result.players), 'clone')} by the {result.method} method: {listing(result.players)}.",
+        "bold",
+    )
+    page.line(
+        f"They see {counted(len(result.observations), 'observation')}, and choose {listing(result.actions)}."
+    )
+    page.line("Check them with `playprint score` on recorded play, and `playprint verify` in the game.")
+    page.notes(result.notes)
+
+
+def scores(page: Page, result: Scores) -> None:
+    players = result.players
+    own_best = sum(score.best_clone == name for name, score in players.items())
+    page.line(
+        f"{own_best:,} of {counted(len(players), 'player')} are best foretold by their own clone.", "bold"
+    )
+    means = {"Clones": result.mean} | {_BASELINES[kind]: marks for kind, marks in result.baselines.items()}
+    page.table(["Mean", *_MARKS], ([name, *_marks(marks)] for name, marks in means.items()), range(1, 6))
+    rows = [[name, *_marks(score), score.best_clone or "-"] for name, score in players.items()]
+    page.table(["Player", *_MARKS, "Best clone"], rows[:MOST_ROWS], range(1, 6))
+    for action in list(dict.fromkeys(name for score in players.values() for name in score.choices))[
+        :MOST_ACTIONS
+    ]:
+        _confusion(page, result, action)
+    for axis in list(dict.fromkeys(name for score in players.values() for name in score.axis_errors))[
+        :MOST_ACTIONS
+    ]:
+        errors = [score.axis_errors[axis] for score in players.values() if score.axis_errors]
+        page.line(f"{axis} is off by {figure(float(np.mean(errors)))} on average.")
+    page.line("Changes: the share foretold of the actions that a player changed.")
+    page.line("--json has every player and action, and every clone on every match.")
+    for warning in result.warnings:
+        page.line(warning, "yellow")
+    page.notes(result.notes)
+
+
+def _marks(marks: Marks) -> list[str]:
+    numbers = marks.nll, marks.macro_f1, marks.hamming_loss, marks.perfect_match, marks.change_accuracy
+    return ["-" if number is None else f"{number:.3f}" for number in numbers]
+
+
+def _confusion(page: Page, result: Scores, action: str) -> None:
+    """All the players together."""
+    counts: Counter[tuple[str, str]] = Counter()
+    for choice in (score.choices[action] for score in result.players.values() if score.choices):
+        for value, row in zip(choice.values, choice.confusion, strict=True):
+            counts.update({(value, guess): count for guess, count in zip(choice.values, row, strict=True)})
+    values = sorted({value for value, _ in counts})
+    if len(values) <= MOST_VALUES:
+        rows = []
+        for value in values:
+            right, true = counts[value, value], [counts[value, guess] for guess in values]
+            guessed = sum(counts[other, value] for other in values)
+            shares = right / max(guessed, 1), right / max(sum(true), 1), 2 * right / (guessed + sum(true))
+            rows.append([value, *(f"{count:,}" for count in true), *(f"{share:.2f}" for share in shares)])
+        headings = [action, *(f"as {value}" for value in values), "Precision", "Recall", "F1"]
+        page.table(headings, rows, range(1, len(headings)))
+
+
+def verification(page: Page, result: Verification) -> None:
+    right = [one for name, one in result.players.items() if one.identified_as == name]
+    passed = sum((one.stranger_probability or 0) < STRANGER for one in right)
+    page.line(
+        f"{len(right):,} of {counted(len(result.players), 'clone')} are taken for their player, "
+        f"and {passed:,} of those pass as no stranger.",
+        "bold",
+    )
+    shown = list(result.players.items())[:MOST_ROWS]
+    rows = [
+        [
+            name,
+            one.identified_as,
+            percent(one.probability),
+            percent(one.stranger_probability),
+            *map(figure, (one.distance, one.own_distance, one.others_distance)),
+        ]
+        for name, one in shown
+    ]
+    page.table(
+        ["Clone of", "Taken for", "Probability", "Stranger", "Distance", "Own", "Others"], rows, range(2, 7)
+    )
+    page.line(
+        "Distances are to the player: from the clone, from their own other play, and from other players."
+    )
+
+    per_step, unit = (60 / result.step_seconds, "min") if result.step_seconds else (100, "100 steps")
+    pairs = [
+        (name, _conduct(one.clone, per_step, unit), _conduct(one.player, per_step, unit))
+        for name, one in shown
+    ]
+    for part in 0, 1:
+        headings = list(
+            dict.fromkeys(heading for _, clone, player in pairs for heading in (*player[part], *clone[part]))
+        )[:MOST_ACTIONS]
+        rows = [
+            [name, *(f"{clone[part].get(key, '-')} ({player[part].get(key, '-')})" for key in headings)]
+            for name, clone, player in pairs
+        ]
+        page.table(["Clone of", *headings], rows, range(1, 1 + len(headings)))
+    page.line("The player's figures are in brackets. Held: how many steps an input stays the same.")
+    page.line("--json has the rate and the hold of every value of every action, for every clone.")
+    page.notes(result.notes)
+
+
+def _conduct(conduct: Conduct, per_step: float, unit: str) -> tuple[dict[str, str], dict[str, str]]:
+    """Return the cells of the table of outcomes, and of the table of actions."""
+    outcomes = {} if conduct.reward is None else {f"Reward/{unit}": _short(conduct.reward * per_step)}
+    outcomes |= {
+        "Held": _short(1 / max(conduct.change_rate, 1 / conduct.steps)),
+        "Stuck": percent(conduct.stuck),
+    }
+    actions = {}
+    for name, habit in conduct.actions.items():
+        name = name.removeprefix("act_")
+        if habit.mean is not None:
+            actions[f"Mean {name}"] = _short(habit.mean)
+        else:
+            actions[f"{name} changes/{unit}"] = _short(habit.change_rate * per_step)
+    return outcomes, actions
+
+
+def _short(number: float) -> str:
+    return f"{number:,.0f}" if abs(number) >= 10 else f"{number:.2g}"

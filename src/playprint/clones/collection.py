@@ -1,0 +1,84 @@
+"""The clones of a recording's players, as they are kept in a folder."""
+
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from playprint.clones.body import Body
+from playprint.clones.brain import Brain
+from playprint.clones.cells import Cells
+from playprint.clones.guesses import Habits
+from playprint.clones.networks import POPULATION, Networks
+from playprint.clones.player import Clone
+from playprint.recordings.holdout import Studied
+from playprint.recordings.schema import Schema, natural_key
+from playprint.support import archive
+from playprint.support.errors import PlayprintError, require_choice
+from playprint.support.files import PathLike, require_writable
+
+VERSION = 1
+FILE_NAME = "clones.safetensors"
+METHODS = ("styled", "paper")
+
+
+class Clones(msgspec.Struct, frozen=True):
+    """What `playprint.clone` returns.
+
+    Its public members are `players`, `method`, `notes`, `player`, `save` and `load`.
+    """
+
+    method: str
+    players: tuple[str, ...]
+    schema: Schema
+    body: Body
+    networks: Networks
+    studied: Studied
+    cells: Cells
+    habits: Habits
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def load(cls, folder: PathLike) -> "Clones":
+        path = Path(folder) if Path(folder).is_file() else Path(folder, FILE_NAME)
+        if not path.is_file():
+            raise PlayprintError(
+                f"{folder} holds no clones. Give the folder that `playprint clone --out` wrote."
+            )
+        return archive.load(path, cls, "set of clones", VERSION)
+
+    def save(self, folder: PathLike, *, force: bool = False) -> None:
+        """Write one safetensors file into the folder. Clones that are there are replaced only with `force`."""
+        require_writable(Path(folder, FILE_NAME), force)
+        archive.save(Path(folder, FILE_NAME), self, "set of clones", VERSION)
+
+    def player(self, name: str | None, *, greedy: bool = False) -> Clone:
+        """Return a bot that plays like this player or, for None, like all of them together.
+
+        Args:
+            greedy: Always take the likeliest action. That loses the player's rare ones.
+        """
+        return Clone(self.brain(name), greedy)
+
+    def brain(self, name: str | None) -> Brain:
+        if name is not None:
+            require_choice("player", name, self.players)
+        return self.networks.brain(self.body, POPULATION if name is None else self.players.index(name))
+
+    def joined_by(self, players: tuple[str, ...], networks: Networks, habits: Habits) -> "Clones":
+        """A newcomer replaces a clone of the same name."""
+        known = len(self.players)
+        places = {name: place for place, name in enumerate((*self.players, *players))}
+        names = tuple(sorted(places, key=natural_key))
+        order = np.array([places[name] for name in names])
+        # The population's row lies between the earlier players' and the newcomers'.
+        rows = np.append(order + (order >= known), known)
+        return msgspec.structs.replace(
+            self,
+            players=names,
+            networks=(self.networks + networks).take(rows),
+            habits=(self.habits + habits).take(order),
+        )
+
+    def __repr__(self) -> str:
+        return f"<Clones of {len(self.players):,} players, by the {self.method} method>"

@@ -1,0 +1,139 @@
+"""Recording any Gymnasium environment."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import count
+from typing import Any, TypeVar
+
+import gymnasium
+import msgspec
+import numpy as np
+import pyarrow as pa
+
+from playprint.games import spaces
+from playprint.games.game import Cast, Job, as_table, derived_seed
+from playprint.recordings.player import Columns, Player
+from playprint.recordings.schema import Field, Schema
+from playprint.support.arrays import Array
+from playprint.support.errors import PlayprintError, listing, require_choice
+
+KINDS = ("state", "frames")
+MOST_COLUMNS = 4096
+_STEPS_PER_TABLE = 256
+
+AnyField = TypeVar("AnyField", bound=Field)
+
+
+class Gym:
+    """Its one player of its own picks at random. `like` lends the columns their names."""
+
+    players = usual_players = ("random",)
+
+    def __init__(self, name: str, observe: Sequence[str], level: str | None, like: Schema | None) -> None:
+        for kind in observe:
+            require_choice("observe", kind, KINDS)
+        if level is not None:
+            raise PlayprintError(f"{name} has no levels to choose from. Leave out --level.")
+        with gymnasium.make(name) as game:
+            fields = spaces.observation_fields(game.observation_space)
+            actions = spaces.action_fields(game.action_space)
+            seconds = getattr(game.unwrapped, "dt", None)
+        if len(fields) > MOST_COLUMNS:
+            raise PlayprintError(
+                f"{name} observes {len(fields):,} numbers, and the limit is {MOST_COLUMNS:,}. Wrap it to give fewer."
+            )
+        tabular = [field for field in like.observations if not field.shape] if like else []
+        has_screen = any(field.shape for field in fields)
+        self.renders = not has_screen and ("frames" in observe or bool(like and like.screens))
+        self.keeps_state = has_screen or (bool(tabular) if like else not observe) or "state" in observe
+        self.keeps_frames = has_screen or self.renders
+        self.make = (
+            partial(gymnasium.make, name, render_mode="rgb_array")
+            if self.renders
+            else partial(gymnasium.make, name)
+        )
+        self.fields = _named_like(
+            name, fields, like.observations if like and self.keeps_state and has_screen else tabular
+        )
+        actions = _named_like(name, actions, like.actions if like else ())
+        self.schema = Schema((), tuple(actions), name, seconds if isinstance(seconds, float) else None)
+
+    def jobs(self, cast: Cast, steps: int, seed: int) -> list[Job]:
+        """One job, since environments need not be safe to run in threads."""
+        return [
+            lambda: (table for name, make in cast.items() for table in self._play(name, make, steps, seed))
+        ]
+
+    def _play(
+        self, name: str, make: Callable[[], Player] | None, steps: int, seed: int
+    ) -> Iterator[pa.Table]:
+        player, names = make() if make else None, [action.name for action in self.schema.actions]
+        with self.make() as game:
+            space = game.action_space
+            for episode in count(1):
+                observation, info = game.reset(seed=derived_seed(seed, episode, name))
+                space.seed(derived_seed(seed, episode, name, "actions"))
+                if player:
+                    player.reset(derived_seed(seed, episode, name, "actions"))
+                rows: list[Columns] = []
+                for step in count():
+                    seen, mask = self._seen(game, observation), spaces.mask_of(space, observation, info)
+                    masks = {} if mask is None else {names[0].replace("act_", "mask_", 1): mask[None] != 0}
+                    if player:
+                        action = spaces.as_action(space, _in_order(player.act(seen, masks), names))
+                    else:
+                        action = space.sample(mask)
+                    row = {"step": np.array([step]), **seen, **masks}
+                    row |= dict(zip(names, spaces.as_numbers(space, action), strict=True))
+                    observation, reward, terminated, truncated, info = game.step(action)
+                    ending = {
+                        "reward": float(reward),
+                        "terminated": bool(terminated),
+                        "truncated": bool(truncated),
+                    }
+                    rows.append(row | {column: np.array([value]) for column, value in ending.items()})
+                    steps -= 1
+                    if terminated or truncated or not steps or len(rows) == _STEPS_PER_TABLE:
+                        yield as_table(rows, player=name, episode=f"{seed}-{episode}")
+                        rows = []
+                    if not steps:
+                        return
+                    if terminated or truncated:
+                        break
+
+    def _seen(self, game: gymnasium.Env[Any, Any], observation: Any) -> dict[str, Array]:
+        seen = {}
+        if self.keeps_state:
+            seen = dict(
+                zip(
+                    (field.name for field in self.fields),
+                    spaces.observed(game.observation_space, observation),
+                    strict=True,
+                )
+            )
+        if self.renders:
+            try:
+                seen["obs_frames"] = np.array(game.render())[None]
+            except (gymnasium.error.Error, NotImplementedError) as error:
+                raise PlayprintError(f"{self.schema.game} cannot draw frames. {error}") from error
+        return seen
+
+
+def _named_like(game: str, own: list[AnyField], wanted: Sequence[Field]) -> list[AnyField]:
+    """Match by name if the names are the game's own, and otherwise by order."""
+    if {field.name for field in wanted} <= {field.name for field in own}:
+        return own
+    if len(wanted) != len(own):
+        raise PlayprintError(
+            f"{game} has {len(own)} values ({listing(field.name for field in own)}) where the recording has "
+            f"{len(wanted)} ({listing(field.name for field in wanted)}). Use a recording of this game."
+        )
+    return [
+        msgspec.structs.replace(field, column=other.name) for field, other in zip(own, wanted, strict=True)
+    ]
+
+
+def _in_order(chosen: Columns, names: Sequence[str]) -> Iterator[float]:
+    for name in names:
+        column, _, index = name.rpartition("_")
+        yield float(chosen[name][0] if name in chosen else chosen[column][0, int(index)])

@@ -1,0 +1,36 @@
+"""Seating clones in a game."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from playprint.clones.collection import Clones
+from playprint.games.game import Cast
+from playprint.recordings.schema import Schema
+from playprint.support.errors import PlayprintError, listing
+
+
+def cast_of(clones: Clones, names: Sequence[str], game: Schema) -> Cast:
+    require_playable(clones, game)
+    return {name: partial(clones.player, name) for name in names}
+
+
+def require_playable(clones: Clones, game: Schema) -> None:
+    controls = {control.action.name: control for control in clones.body.controls.each}
+    if missing := [action.name for action in game.actions if action.name not in controls]:
+        raise PlayprintError(
+            f"The clones cannot play {game.game}, which needs {listing(missing)}. They learned {listing(controls)}. "
+            "Clone a recording of this game."
+        )
+    for action in game.actions:
+        control = controls[action.name]
+        is_numeric = all(isinstance(value, int | float) for value in control.values)
+        if not is_numeric or (
+            action.is_discrete
+            and (control.travel or not set(control.values) <= set(range(action.choices or 0)))
+        ):
+            wanted = f"0 to {action.choices - 1}" if action.choices else "numbers"
+            learned = "an axis" if control.travel else listing(control.values)
+            raise PlayprintError(
+                f"The clones cannot play {game.game}: its {action.name} takes {wanted}, and they learned {learned}. "
+                "Clone a recording of this game."
+            )

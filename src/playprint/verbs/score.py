@@ -1,0 +1,58 @@
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Unpack
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from playprint.analysis.clone_results import Scores
+from playprint.analysis.scoring import Scorer
+from playprint.analysis.unlearned import require_readable
+from playprint.clones.collection import Clones
+from playprint.formats.options import ReadOptions
+from playprint.formats.reading import Play, read
+from playprint.support.errors import PlayprintError, listing
+from playprint.support.files import PathLike, require_writable, written_atomically
+
+
+def score(
+    clones: Clones | PathLike,
+    *play: Play,
+    predictions: PathLike | None = None,
+    all_play: bool = False,
+    force: bool = False,
+    **options: Unpack[ReadOptions],
+) -> Scores:
+    """Measure how well clones foretell recorded actions, beside three baselines.
+
+    Args:
+        predictions: A Parquet file for the likeliest actions on every step, by each player's own clone.
+        all_play: Also score the steps that the clones learned from.
+        force: Replace `predictions` if it exists.
+    """
+    if predictions is not None:
+        if Path(predictions).suffix.lower() != ".parquet":
+            raise PlayprintError(
+                f"{predictions}: predictions are written as Parquet. End the name with .parquet."
+            )
+        require_writable(Path(predictions), force)
+    clones = clones if isinstance(clones, Clones) else Clones.load(clones)
+    recording = read(play, options)
+    require_readable(clones, recording)
+    scorer = Scorer(clones, recording, all_play)
+    if predictions is None:
+        return scorer.run(None)
+    if set(recording.players).isdisjoint(clones.players):
+        raise PlayprintError(
+            f"There is no clone of {listing(recording.players)} to make predictions. "
+            f"The clones are {listing(clones.players)}."
+        )
+    with written_atomically(Path(predictions)) as file, ExitStack() as closing:
+        writer = None
+
+        def write(table: pa.Table) -> None:
+            nonlocal writer
+            writer = writer or closing.enter_context(pq.ParquetWriter(file, table.schema, compression="zstd"))
+            writer.write_table(table)
+
+        return scorer.run(write)

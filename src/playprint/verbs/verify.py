@@ -1,0 +1,108 @@
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Unpack
+
+import numpy as np
+
+from playprint.analysis.clone_results import Verification
+from playprint.analysis.model import Model
+from playprint.analysis.settings import StateSettings
+from playprint.analysis.unlearned import require_readable, steps_to_skip
+from playprint.analysis.verification import judge
+from playprint.clones.collection import Clones
+from playprint.formats import writing
+from playprint.formats.options import ReadOptions
+from playprint.formats.reading import Play, read
+from playprint.games.catalogue import open_game
+from playprint.games.recorder import record_parts
+from playprint.recordings.holdout import without_openings
+from playprint.recordings.recording import Recording
+from playprint.states.hsd.design import Training
+from playprint.support.errors import PlayprintError, listing, require_at_least
+from playprint.support.files import PathLike, require_writable
+from playprint.verbs.casting import cast_of
+from playprint.verbs.encoders import encoder_for
+
+USUAL_STEPS = 1024, 6000  # the least and the most
+
+
+def verify(
+    clones: Clones | PathLike,
+    *play: Play,
+    game: str | None = None,
+    played: "Play | None" = None,
+    steps: int | None = None,
+    level: str | None = None,
+    out: PathLike | None = None,
+    all_play: bool = False,
+    model: Model | PathLike | None = None,
+    seed: int = 0,
+    force: bool = False,
+    **options: Unpack[ReadOptions],
+) -> Verification:
+    """Let each clone play on its own, and say whether it passes for its player.
+
+    Args:
+        play: The people's own play, from which the judge learns.
+        game: "picaboo", "torcs" or a Gymnasium id, to play here.
+        played: Or else the clones' play from elsewhere, each under its player's name.
+        steps: How many each clone plays. By default as many as the people did, within 1,024 and 6,000.
+        level: For TORCS, the track. By default the one that the people drove most.
+        out: Where to keep the clones' play.
+        all_play: Let the judge also learn from the steps that the clones learned from.
+        model: Reuse these states, which must not have been fitted on a clone's play.
+        force: Replace `out` if it exists.
+    """
+    settings = StateSettings("auto", 0, seed, None, Training(None, None, "auto"))
+    require_at_least("steps", steps, 1)
+    if (game is None) == (played is None):
+        raise PlayprintError(
+            "Give either --game, to let the clones play here, or --played, with their own logs."
+        )
+    if game is None and (steps, level, out) != (None, None, None):
+        raise PlayprintError("--steps, --level and --out do nothing to --played. Leave them out.")
+    clones = clones if isinstance(clones, Clones) else Clones.load(clones)
+    people = read(play, options)
+    require_readable(clones, people)
+    if out is not None:
+        writing.require_format(Path(out), bool(people.schema.screens))
+        require_writable(Path(out), force)
+    names = [name for name in clones.players if name in people.players]
+    if not names:
+        raise PlayprintError(
+            f"{people.name}: nobody there has a clone. "
+            f"It has {listing(people.players)}, and the clones are {listing(clones.players)}."
+        )
+    skipped, notes = steps_to_skip(clones, people, all_play)
+    with TemporaryDirectory(prefix="playprint-") as folder:
+        if played is not None:
+            own_play = read(played, options)
+        else:
+            assert game is not None
+            opened = open_game(game, [], level or _usual_level(people, game), people.schema)
+            steps = steps or int(np.clip(np.median(people.episodes.player_steps), *USUAL_STEPS))
+            own_play = read(
+                record_parts(opened, cast_of(clones, names, opened.schema), steps, seed, Path(folder)), {}
+            )
+            if out is not None:
+                writing.write(own_play, Path(out))
+        require_readable(clones, own_play)
+        if set(names).isdisjoint(own_play.players):
+            raise PlayprintError(
+                f"{own_play.name}: its players are {listing(own_play.players)}. "
+                f"Log each clone under its player's name: {listing(names)}."
+            )
+        known = without_openings(people, skipped)
+        result = judge(
+            clones.body, known, people, own_play, encoder_for(known, model, settings, "likelihood"), seed
+        )
+    if absent := [name for name in clones.players if name not in result.players]:
+        notes.append(f"There is no verdict on {listing(absent)}, for lack of their play.")
+    return replace(result, notes=list(dict.fromkeys([*notes, *result.notes])))
+
+
+def _usual_level(people: Recording, game: str) -> str | None:
+    episodes = people.episodes
+    is_named_by_game = episodes.levels and people.schema.game == game.casefold()
+    return episodes.levels[np.bincount(episodes.level, episodes.steps).argmax()] if is_named_by_game else None
