@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from playprint.analysis.clone_results import Demo, Scores, Verification
+    from playprint.analysis.clone_results import Demo, Scores, SurveyResults, Verification
     from playprint.analysis.model import Model
     from playprint.analysis.results import Comparison, Identification, Match, Played, Summary
     from playprint.clones.collection import Clones
@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from playprint.verbs.read import read
     from playprint.verbs.record import record
     from playprint.verbs.score import score
+    from playprint.verbs.survey import survey
+    from playprint.verbs.survey_results import survey_results
     from playprint.verbs.verify import verify
 
 __all__ = [
@@ -41,6 +43,7 @@ __all__ = [
     "Recording",
     "Scores",
     "Summary",
+    "SurveyResults",
     "TorcsEnv",
     "Verification",
     "clone",
@@ -54,6 +57,8 @@ __all__ = [
     "read",
     "record",
     "score",
+    "survey",
+    "survey_results",
     "verify",
 ]
 
@@ -67,6 +72,7 @@ _HOMES = {
     "PlayprintError": "support.errors",
     "Recording": "recordings.recording",
     "Scores": "analysis.clone_results",
+    "SurveyResults": "analysis.clone_results",
     "TorcsEnv": "games.torcs.environment",
     "Verification": "analysis.clone_results",
 }

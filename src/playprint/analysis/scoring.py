@@ -11,12 +11,11 @@ import pyarrow as pa
 from playprint.analysis.clone_results import Marks, PlayerScore, Scores
 from playprint.analysis.crossing import Crossing
 from playprint.analysis.marks import Tally, mean_marks
-from playprint.analysis.unlearned import steps_to_skip
+from playprint.analysis.unlearned import fair_stretches
 from playprint.clones import guesses
 from playprint.clones.body import Steps
 from playprint.clones.collection import Clones
 from playprint.games.game import as_table
-from playprint.recordings.holdout import openings
 from playprint.recordings.recording import Recording
 from playprint.recordings.values import spelt
 from playprint.support.arrays import Floats, rows_by_group
@@ -36,9 +35,9 @@ _STEPS_AT_ONCE = 4096
 class Scorer:
     def __init__(self, clones: Clones, recording: Recording, all_play: bool) -> None:
         self.clones, self.recording = clones, recording
-        skipped, self.notes = steps_to_skip(clones, recording, all_play)
-        self.skipped = openings(recording.episodes, skipped)
-        self.crossing = Crossing(clones, recording.episodes, recording.steps - int(skipped.sum()))
+        fair, self.notes = fair_stretches(clones, recording, all_play)
+        self.fair = fair.cut(recording.episodes)
+        self.crossing = Crossing(clones, recording.episodes, int(fair.steps.sum()))
         self.tallies: dict[tuple[str, str], Tally] = defaultdict(partial(Tally, clones.cells))
         self.places = {name: place for place, name in enumerate(clones.players)}
         self.brain = lru_cache(64)(clones.brain)
@@ -49,7 +48,7 @@ class Scorer:
         for batch in self.clones.body.steps(self.recording, "Scoring"):
             for start in range(0, len(batch), _STEPS_AT_ONCE):
                 steps = batch[start : start + _STEPS_AT_ONCE]
-                self.crossing.add(steps[self.skipped.owner_of(steps.index) == 0])
+                self.crossing.add(steps[self.fair.owner_of(steps.index) == 1])
                 for player, rows in rows_by_group(episodes.player[episodes.at(steps.index)]):
                     if episodes.players[player] in self.places:
                         self._add(episodes.players[player], steps[rows], write)
@@ -59,7 +58,7 @@ class Scorer:
         cells, habits, place = self.clones.cells, self.clones.habits, self.places[name]
         if write:
             write(self._predictions(name, steps, guesses.by_clone(self.brain(name), cells, steps).likeliest))
-        steps = steps[self.skipped.owner_of(steps.index) == 0]
+        steps = steps[self.fair.owner_of(steps.index) == 1]
         if len(steps):
             self.tallies[name, OWN].add(steps, guesses.by_clone(self.brain(name), cells, steps))
             self.tallies[name, "commonest"].add(steps, habits.commonest(place, cells, steps))

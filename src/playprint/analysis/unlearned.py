@@ -5,7 +5,7 @@ import numpy as np
 from playprint.analysis.encoder import require_fields
 from playprint.clones.collection import Clones
 from playprint.recordings.recording import Recording
-from playprint.support.arrays import Ints
+from playprint.recordings.stretches import Stretches
 from playprint.support.errors import listing
 
 
@@ -22,25 +22,19 @@ def require_readable(clones: Clones, recording: Recording) -> None:
     )
 
 
-def steps_to_skip(clones: Clones, recording: Recording, all_play: bool) -> tuple[Ints, list[str]]:
-    """Return how many of each episode's first steps to leave out, and notes. No player is left out wholly."""
-    episodes, learned = recording.episodes, clones.studied.steps_in(recording)
-    if not learned.any():
-        return learned, []
-    if all_play:
-        return 0 * learned, [
-            f"The clones learned from {learned.sum():,} of these steps, which flatters them."
-        ]
-    has_no_more = np.bincount(episodes.player, learned) == episodes.player_steps
-    skipped, notes = learned * ~has_no_more[episodes.player], []
-    if skipped.any():
+def fair_stretches(clones: Clones, recording: Recording, all_play: bool) -> tuple[Stretches, list[str]]:
+    """Return the play that the clones did not learn from, and notes. No player is left out wholly."""
+    episodes, unlearned = recording.episodes, clones.studied.unlearned(recording)
+    has_none = np.bincount(episodes.player, unlearned.steps) == 0
+    is_whole = has_none[episodes.player] | all_play
+    fair = Stretches(unlearned.begin * ~is_whole, np.where(is_whole, episodes.steps, unlearned.end))
+    notes = []
+    if skipped := recording.steps - fair.steps.sum():
         notes.append(
-            f"The clones learned from {skipped.sum():,} of the {recording.steps:,} steps, so those were left out. "
+            f"The clones learned from {skipped:,} of the {recording.steps:,} steps, so those were left out. "
             "--all-play includes them."
         )
-    if has_no_more.any():
-        names = listing(episodes.players[player] for player in np.flatnonzero(has_no_more))
-        notes.append(
-            f"The clones learned from all this play of {names}, which flatters them. Give other play."
-        )
-    return skipped, notes
+    if (is_flattered := fair.steps > unlearned.steps).any():
+        names = listing(episodes.players[player] for player in np.unique(episodes.player[is_flattered]))
+        notes.append(f"The clones of {names} are judged on play that they learned from, which flatters them.")
+    return fair, notes

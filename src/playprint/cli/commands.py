@@ -284,13 +284,45 @@ def record(
 @app.command()
 def play(
     out: Annotated[Path, Option(metavar="DIR", help="The folder of matches.")] = Path("matches"),
-    port: Annotated[int, Option(help="0 takes any free one.")] = 0,
-    seconds: Annotated[int, Option(help="The time limit of a match.")] = 120,
-    browser: Annotated[bool, Option(help="Open the page.")] = True,
+    clones: Annotated[Path | None, Option(metavar="DIR", help="Offer these clones for any seat.")] = None,
+    port: options.Port = 0,
+    seconds: options.Seconds = 120,
+    browser: options.Browser = True,
     seed: Annotated[int | None, Option(help="Fixes the corners and the scripted players.")] = None,
     json: Json = False,
 ) -> None:
-    """Play Pic-a-boo in the browser, and save every match."""
+    """Play Pic-a-boo in the browser, with friends or against your clones, and save every match."""
     with working():
-        result = playprint.play(out=out, port=port, seconds=seconds, browser=browser, seed=seed)
+        result = playprint.play(
+            out=out, clones=clones, port=port, seconds=seconds, browser=browser, seed=seed
+        )
     _show(result, json)
+
+
+@app.command()
+def survey(
+    clones: options.ClonesPath,
+    out: Annotated[Path, Option(metavar="FILE", help="Each answer is added here.")] = Path("answers.jsonl"),
+    port: options.Port = 0,
+    seconds: options.Seconds = 60,
+    browser: options.Browser = True,
+    seed: Annotated[int | None, Option(help="Fixes the colours and the matches.")] = None,
+    json: Json = False,
+) -> None:
+    """Ask people, in the browser, to pick out their own Pic-a-boo clone."""
+    with working():
+        result = playprint.survey(clones, out=out, port=port, seconds=seconds, browser=browser, seed=seed)
+    _show(result, json)
+
+
+@app.command()
+def survey_results(
+    answers: Annotated[Path, Argument(metavar="FILE", help="The survey's answers.")] = Path("answers.jsonl"),
+    out: Annotated[Path | None, Option(metavar="FILE", help="Export them as CSV.")] = None,
+    force: Force = False,
+    json: Json = False,
+) -> None:
+    """Test a survey's answers against chance."""
+    with working():
+        result = playprint.survey_results(answers, out=out, force=force)
+    _show(result, json, out)

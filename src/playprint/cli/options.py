@@ -26,6 +26,9 @@ ModelPath = Annotated[
 ClonesPath = Annotated[Path, Argument(metavar="DIR", help="The folder of clones.", show_default=False)]
 AllPlay = Annotated[bool, Option("--all-play", help="Also use the play that the clones learned from.")]
 Level = Annotated[str | None, Option(metavar="NAME", help="TORCS: the track.")]
+Port = Annotated[int, Option(help="0 takes any free one.")]
+Seconds = Annotated[int, Option(help="The time limit of a match.")]
+Browser = Annotated[bool, Option(help="Open the page.")]
 Divergence = Annotated[str, Option(help="w2, w2-printed, w1, kl or mkl.", rich_help_panel=_METHOD)]
 Weighting = Annotated[str, Option(help="expected or uniform.", rich_help_panel=_METHOD)]
 Threshold = Annotated[

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from playprint.analysis.clone_results import ClonesSummary, Demo, Scores, Verification
+from playprint.analysis.clone_results import ClonesSummary, Demo, Scores, SurveyResults, Verification
 from playprint.analysis.results import Comparison, Identification, ModelSummary, Played, Result, Summary
 from playprint.cli import render_clones
 from playprint.cli.page import MOST_ROWS, Page, figure, percent
@@ -36,6 +36,8 @@ def show(result: Result, written: Path | None = None) -> None:
             render_clones.scores(page, result)
         case Verification():
             render_clones.verification(page, result)
+        case SurveyResults():
+            render_clones.survey(page, result)
         case Played():
             page.line(f"Matches saved: {len(result.files)}.")
         case Demo():

@@ -1,10 +1,17 @@
-"""What `clone`, `score` and `verify` found, as text for a person."""
+"""What the commands on clones found, as text for a person."""
 
 from collections import Counter
 
 import numpy as np
 
-from playprint.analysis.clone_results import ClonesSummary, Conduct, Marks, Scores, Verification
+from playprint.analysis.clone_results import (
+    ClonesSummary,
+    Conduct,
+    Marks,
+    Scores,
+    SurveyResults,
+    Verification,
+)
 from playprint.cli.page import MOST_ROWS, Page, figure, percent
 from playprint.support.errors import counted, listing
 
@@ -140,6 +147,33 @@ def _conduct(conduct: Conduct, per_step: float, unit: str) -> tuple[dict[str, st
         else:
             actions[f"{name} changes/{unit}"] = _short(habit.change_rate * per_step)
     return outcomes, actions
+
+
+def survey(page: Page, result: SurveyResults) -> None:
+    page.line(
+        f"{counted(result.overall.answers, 'answer')} from {counted(result.participants, 'participant')}.",
+        "bold",
+    )
+    rows = [
+        [
+            name,
+            f"{one.right} of {one.answers}",
+            percent(one.rate),
+            "{:.0%}-{:.0%}".format(*one.interval),
+            figure(one.p_value),
+            figure(one.p_value_without_control),
+            str(one.chose_control),
+        ]
+        for name, one in ({"all": result.overall} | result.by_confidence).items()
+        if one.answers
+    ]
+    if rows:
+        headings = ["Confident?", "Right", "Rate", "95% interval", "p, 1 in 4", "p, 1 in 3", "Chose control"]
+        page.table(headings, rows, range(1, 7))
+        page.line(
+            "p: the exact chance of doing so well by guessing among the four, or the three that are no control."
+        )
+    page.notes(result.notes)
 
 
 def _short(number: float) -> str:

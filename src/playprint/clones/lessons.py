@@ -7,7 +7,7 @@ import numpy as np
 
 from playprint.clones.body import Body, Steps
 from playprint.clones.controls import UNKNOWN
-from playprint.recordings.holdout import Studied, hold_out, openings
+from playprint.recordings.holdout import Studied, hold_out
 from playprint.recordings.recording import Recording
 from playprint.recordings.splits import even_sample
 from playprint.support.arrays import Flags, Floats, Ints, rows_by_group
@@ -89,8 +89,8 @@ def prepare(
     """Return the lessons, a record of what is learned from, and notes. A `body` that exists is kept."""
     episodes, schema = recording.episodes, recording.schema
     room = min(MOST_FRAMES if schema.screens else MOST_STEPS, MOST_CELLS // len(schema.fields))
-    opening_steps = hold_out(episodes, seed)
-    learned = openings(episodes, opening_steps)
+    held = hold_out(episodes, seed)
+    learned = held.cut(episodes, inside=0)
     chosen = even_sample(episodes, room, learned, seed)
     body = body or Body.fit(recording, learned & chosen, is_styled)
     parts = (steps[chosen.owner_of(steps.index) == 1] for steps in body.steps(recording, "Reading play"))
@@ -121,4 +121,4 @@ def prepare(
             )
     player = episodes.player[episodes.at(steps.index)]
     lessons = Lessons(body, steps, player, learned.owner_of(steps.index) == 1, len(episodes.players))
-    return lessons, Studied.of(recording, opening_steps), notes
+    return lessons, Studied.of(recording, held), notes

@@ -5,8 +5,12 @@ from functools import partial
 
 from playprint.clones.collection import Clones
 from playprint.games.game import Cast
+from playprint.games.picaboo.match import SCHEMA, Match
+from playprint.games.picaboo.observations import kinds_with
+from playprint.games.picaboo.rules import SEATS
 from playprint.recordings.schema import Schema
 from playprint.support.errors import PlayprintError, listing
+from playprint.support.files import PathLike
 
 
 def cast_of(clones: Clones, names: Sequence[str], game: Schema) -> Cast:
@@ -34,3 +38,13 @@ def require_playable(clones: Clones, game: Schema) -> None:
                 f"The clones cannot play {game.game}: its {action.name} takes {wanted}, and they learned {learned}. "
                 "Clone a recording of this game."
             )
+
+
+def picaboo_clones(clones: Clones | PathLike) -> Clones:
+    """Try one out, so that any fault shows now and not in a match."""
+    clones = clones if isinstance(clones, Clones) else Clones.load(clones)
+    require_playable(clones, SCHEMA)
+    Match(
+        "", [clones.player(None) for _ in range(SEATS)], 0, shown=kinds_with(clones.schema.observations)
+    ).tick()
+    return clones

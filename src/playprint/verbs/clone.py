@@ -8,8 +8,8 @@ from playprint.analysis.unlearned import require_readable
 from playprint.clones.collection import FILE_NAME, METHODS, Clones
 from playprint.formats.options import ReadOptions
 from playprint.formats.reading import Play, read
-from playprint.recordings.holdout import without_openings
 from playprint.recordings.recording import Recording
+from playprint.recordings.stretches import Stretches
 from playprint.support.errors import PlayprintError, listing, require_at_least, require_choice
 from playprint.support.files import PathLike, require_writable
 
@@ -67,4 +67,4 @@ def _newcomers(recording: Recording, clones: Clones) -> Recording:
         raise PlayprintError(
             f"There are clones of {listing(recording.players)} already. --force learns them again."
         )
-    return without_openings(recording, episodes.steps * is_cloned[episodes.player])
+    return Stretches.whole(episodes, ~is_cloned[episodes.player]).of(recording)

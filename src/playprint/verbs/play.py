@@ -6,10 +6,12 @@ from starlette.routing import WebSocketRoute
 from starlette.websockets import WebSocket
 
 from playprint.analysis.results import Played
+from playprint.clones.collection import Clones
 from playprint.games.picaboo.match import Match
 from playprint.games.picaboo.personas import Persona
 from playprint.support.errors import PlayprintError, require_at_least
 from playprint.support.files import PathLike
+from playprint.verbs.casting import picaboo_clones
 from playprint.web.live import Visit
 from playprint.web.server import serve
 from playprint.web.shelf import Shelf
@@ -20,6 +22,7 @@ LONGEST_MATCH_SECONDS = 3600
 def play(
     *,
     out: PathLike = "matches",
+    clones: Clones | PathLike | None = None,
     port: int = 0,
     seconds: int = 120,
     browser: bool = True,
@@ -29,6 +32,7 @@ def play(
 
     Args:
         out: The folder of matches.
+        clones: Saved clones, to offer for any seat.
         port: By default, any free one.
         seconds: The time limit of a match.
         browser: Open the page.
@@ -38,9 +42,10 @@ def play(
     if not 1 <= seconds <= LONGEST_MATCH_SECONDS:
         raise PlayprintError(f"--seconds cannot be {seconds}. Give 1 to {LONGEST_MATCH_SECONDS}.")
     shelf, random = Shelf(Path(out)), np.random.default_rng(seed)
+    saved = None if clones is None else picaboo_clones(clones)
 
     async def visit(page: WebSocket) -> None:
-        await Visit(page, shelf, seconds, random).run()
+        await Visit(page, shelf, seconds, saved, random).run()
 
     try:
         shelf.folder.mkdir(parents=True, exist_ok=True)
@@ -56,7 +61,7 @@ def play(
     with lock:
         shelf.salvage()
         _warm_up()
-        serve([WebSocketRoute("/game", visit)], port, browser)
+        serve([WebSocketRoute("/game", visit)], "index.html", port, browser)
     return Played(files=[str(path) for path in shelf.saved])
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from playprint.analysis.clone_results import Verification
 from playprint.analysis.model import Model
 from playprint.analysis.settings import StateSettings
-from playprint.analysis.unlearned import require_readable, steps_to_skip
+from playprint.analysis.unlearned import fair_stretches, require_readable
 from playprint.analysis.verification import judge
 from playprint.clones.collection import Clones
 from playprint.formats import writing
@@ -16,7 +16,6 @@ from playprint.formats.options import ReadOptions
 from playprint.formats.reading import Play, read
 from playprint.games.catalogue import open_game
 from playprint.games.recorder import record_parts
-from playprint.recordings.holdout import without_openings
 from playprint.recordings.recording import Recording
 from playprint.states.hsd.design import Training
 from playprint.support.errors import PlayprintError, listing, require_at_least
@@ -74,7 +73,7 @@ def verify(
             f"{people.name}: nobody there has a clone. "
             f"It has {listing(people.players)}, and the clones are {listing(clones.players)}."
         )
-    skipped, notes = steps_to_skip(clones, people, all_play)
+    fair, notes = fair_stretches(clones, people, all_play)
     with TemporaryDirectory(prefix="playprint-") as folder:
         if played is not None:
             own_play = read(played, options)
@@ -93,7 +92,7 @@ def verify(
                 f"{own_play.name}: its players are {listing(own_play.players)}. "
                 f"Log each clone under its player's name: {listing(names)}."
             )
-        known = without_openings(people, skipped)
+        known = fair.of(people)
         result = judge(
             clones.body, known, people, own_play, encoder_for(known, model, settings, "likelihood"), seed
         )

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Coroutine
+from collections.abc import AsyncIterator, Coroutine, Sequence
 from contextlib import suppress
 from itertools import count
 from typing import Any
@@ -12,12 +12,17 @@ import numpy as np
 from starlette.status import WS_1008_POLICY_VIOLATION
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from playprint.clones.collection import Clones
+from playprint.clones.live import Progress
 from playprint.games.picaboo import rules
 from playprint.games.picaboo.match import Match
+from playprint.games.picaboo.observations import kinds_with
 from playprint.games.picaboo.personas import PERSONAS, Persona
+from playprint.recordings.player import Player
 from playprint.support.errors import PlayprintError
 from playprint.web import messages
 from playprint.web.keyboard import Keyboard
+from playprint.web.school import Pupil, School
 from playprint.web.shelf import Shelf
 
 COUNTDOWN_SECONDS = 3
@@ -25,15 +30,19 @@ _MOST_LAG = 0.25  # seconds; after a longer stall the match goes on from where i
 
 
 class Visit:
-    def __init__(self, page: WebSocket, shelf: Shelf, seconds: int, random: np.random.Generator) -> None:
+    def __init__(
+        self, page: WebSocket, shelf: Shelf, seconds: int, clones: Clones | None, random: np.random.Generator
+    ) -> None:
         self.page, self.shelf, self.seconds, self.random = page, shelf, seconds, random
         self.keyboards = [Keyboard() for _ in range(rules.SEATS)]
+        self.clones, self.saved = clones, clones.players if clones else ()
         self.showing: asyncio.Task[None] | None = None
+        self.school: School | None = None
 
     async def run(self) -> None:
         await self.page.accept()
         try:
-            await self.page.send_json(messages.ROOM)
+            await self.page.send_json(messages.ROOM | {"clones": self.saved})
             await self._show_lobby()
             while (message := await self.page.receive())["type"] == "websocket.receive":
                 await self._obey(msgspec.json.decode(message.get("text") or "", type=messages.Request))
@@ -44,6 +53,8 @@ class Visit:
             pass
         finally:
             await self._stop()
+            if self.school:
+                await self.school.close()
 
     async def _obey(self, request: messages.Request) -> None:
         if isinstance(request, messages.Keys):
@@ -74,16 +85,56 @@ class Visit:
     async def _show_lobby(self, problem: str = "") -> None:
         await self.page.send_json({"type": "lobby", "matches": self.shelf.latest(), "problem": problem})
 
+    async def _seat(
+        self, people: list[str | None], bots: Sequence[int | None]
+    ) -> tuple[list[str], list[Player]]:
+        spare = self.random.permutation(sorted(PERSONAS)).tolist()
+        names: list[str] = []
+        players: list[Player] = []
+        for seat, (person, bot) in enumerate(zip(people, bots, strict=True)):
+            # Two seats with the same clone need different names in the recording.
+            number = f" {bots[: seat + 1].count(bot)}" * (bots.count(bot) > 1)
+            player: Player
+            if person:
+                name, player = person, self.keyboards[seat]
+            elif bot is None:
+                name, player = spare[seat] + messages.SCRIPTED, Persona(spare[seat])
+            elif bot == messages.LEARNER:
+                school = await self._school_of(next(filter(None, people)))
+                name, player = f"{school.teacher} (learning clone{number})", Pupil(school)
+            elif self.clones and bot < len(self.saved):
+                name, player = f"{self.saved[bot]} (clone{number})", self.clones.player(self.saved[bot])
+            else:
+                raise PlayprintError("There is no such clone. Reload the page.")
+            names.append(name)
+            players.append(player)
+        return names, players
+
+    async def _school_of(self, teacher: str) -> School:
+        """The learning goes on from match to match, until someone else teaches."""
+
+        async def report(progress: Progress | None) -> None:
+            await self.page.send_json(
+                {"type": "learning", "teacher": teacher, "progress": msgspec.to_builtins(progress)}
+            )
+
+        if not self.school or self.school.teacher != teacher or self.school.listening.done():
+            if self.school:
+                await self.school.close()
+            self.school = await School.open(teacher, int(self.random.integers(2**32)), report)
+            await self.page.send_json({"type": "school"})
+        return self.school
+
     async def _play(self, request: messages.Start) -> None:
         people = request.tidy_names()
-        spare = self.random.permutation(sorted(PERSONAS)).tolist()
-        names = [person or spare[seat] + messages.SCRIPTED for seat, person in enumerate(people)]
-        players = [
-            self.keyboards[seat] if person else Persona(spare[seat]) for seat, person in enumerate(people)
-        ]
-        match = Match(self.shelf.new_name(), players, int(self.random.integers(2**32)), self.seconds)
+        bots = [None if person else bot for person, bot in zip(people, request.clones, strict=True)]
+        names, players = await self._seat(people, bots)
+        school = self.school if messages.LEARNER in bots else None
+        shown = kinds_with(self.clones.schema.observations) if self.clones else []
+        match = Match(self.shelf.new_name(), players, int(self.random.integers(2**32)), self.seconds, shown)
 
-        await self.page.send_json({"type": "begin", "names": names, "countdown": COUNTDOWN_SECONDS})
+        beginning = {"names": names, "countdown": COUNTDOWN_SECONDS, "isLearning": bool(school)}
+        await self.page.send_json({"type": "begin", **beginning})
         await self.page.send_json(messages.scene(match.states[0], reveals_all=True))
         await asyncio.sleep(COUNTDOWN_SECONDS)
         for keyboard in self.keyboards:
@@ -92,7 +143,11 @@ class Visit:
             async for _ in _ticks():
                 match.tick()
                 self.shelf.note_last_tick(match, names)
-                await self.page.send_json(messages.scene(match.states[-1], reveals_all=match.is_over))
+                if school:
+                    school.show_last_tick(match, people.index(school.teacher))
+                await self.page.send_json(
+                    messages.scene(match.states[-1], reveals_all=match.is_over or not any(people))
+                )
                 if match.is_over:
                     break
         finally:

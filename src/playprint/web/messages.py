@@ -1,5 +1,6 @@
 """What the page and the server say to each other, as JSON."""
 
+import re
 import unicodedata
 from typing import Annotated, Any
 
@@ -13,16 +14,22 @@ from playprint.web.keyboard import ALL_KEYS
 
 LONGEST_NAME = 24
 SCRIPTED = " (scripted)"
+LEARNER = -1
+_BOTS_ENDING = re.compile(r" \((scripted|clone( \d)?|learning clone( \d)?)\)$")
+_EACH_SEAT = msgspec.Meta(min_length=rules.SEATS, max_length=rules.SEATS)
 
 
-class _Request(msgspec.Struct, tag=str.lower, forbid_unknown_fields=True):
+class Message(msgspec.Struct, tag=str.lower, forbid_unknown_fields=True):
     pass
 
 
-class Start(_Request):
-    """A name for each seat, or null for a scripted player."""
+class Start(Message):
+    """A name for each person's seat. Any other has a saved clone's number or `LEARNER`, or else is scripted."""
 
-    names: Annotated[list[str | None], msgspec.Meta(min_length=rules.SEATS, max_length=rules.SEATS)]
+    names: Annotated[list[str | None], _EACH_SEAT]
+    clones: Annotated[tuple[Annotated[int, msgspec.Meta(ge=LEARNER)] | None, ...], _EACH_SEAT] = (
+        None,
+    ) * rules.SEATS
 
     def tidy_names(self) -> list[str | None]:
         names = [
@@ -30,32 +37,32 @@ class Start(_Request):
             for name in self.names
         ]
         people = [name for name in names if name is not None]
-        if not people:
+        if not people and (LEARNER in self.clones or set(self.clones) == {None}):
             raise PlayprintError("Type a name in at least one seat.")
         for name in people:
             if (
                 not 0 < len(name) <= LONGEST_NAME
-                or name.endswith(SCRIPTED)
+                or _BOTS_ENDING.search(name)
                 or any(unicodedata.category(letter) == "Cc" for letter in name)
             ):
                 raise PlayprintError(
-                    f"A name has 1 to {LONGEST_NAME} printable characters, and cannot end in{SCRIPTED}."
+                    f"A name has 1 to {LONGEST_NAME} printable characters, and cannot end in{SCRIPTED} or (clone)."
                 )
         if len({name.casefold() for name in people}) < len(people):
             raise PlayprintError("Two players have the same name. Their play could not be told apart.")
         return names
 
 
-class Keys(_Request):
+class Keys(Message):
     seat: Annotated[int, msgspec.Meta(ge=0, lt=rules.SEATS)]
     held: Annotated[int, msgspec.Meta(ge=0, le=ALL_KEYS)]
 
 
-class Replay(_Request):
+class Replay(Message):
     match: str
 
 
-class Leave(_Request):
+class Leave(Message):
     pass
 
 

@@ -6,13 +6,14 @@ import threading
 import webbrowser
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
 import uvicorn
 from starlette.applications import Starlette
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
-from starlette.responses import PlainTextResponse
-from starlette.routing import BaseRoute, Mount
+from starlette.responses import FileResponse, PlainTextResponse
+from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
@@ -21,6 +22,7 @@ from playprint.support.errors import PlayprintError
 
 LOOPBACK = "127.0.0.1"
 LARGEST_MESSAGE = 4096
+_STATIC = Path(__file__).with_name("static")
 _POLICY = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"
 
 
@@ -48,7 +50,7 @@ class OwnPagesOnly:
             await (refusal if scope["type"] == "http" else WebSocketClose())(scope, receive, send)
 
 
-def serve(routes: Sequence[BaseRoute], port: int, browser: bool) -> None:
+def serve(routes: Sequence[BaseRoute], front_page: str, port: int, browser: bool) -> None:
     """Serve the routes and the static pages until interrupted. Port 0 takes any free one."""
     try:
         listener = socket.create_server((LOOPBACK, port))
@@ -56,8 +58,11 @@ def serve(routes: Sequence[BaseRoute], port: int, browser: bool) -> None:
         raise PlayprintError(f"Port {port} cannot be used ({error}). Choose another --port.") from error
     with listener:
         port = listener.getsockname()[1]
-        pages = Mount("/", StaticFiles(packages=[("playprint.web", "static")], html=True))
-        app = Starlette(routes=[*routes, pages], middleware=[Middleware(OwnPagesOnly, port)])
+        pages = (
+            Route("/", lambda request: FileResponse(_STATIC / front_page)),
+            Mount("/", StaticFiles(directory=_STATIC)),
+        )
+        app = Starlette(routes=[*routes, *pages], middleware=[Middleware(OwnPagesOnly, port)])
         config = uvicorn.Config(
             app,
             log_level="warning",
@@ -66,7 +71,7 @@ def serve(routes: Sequence[BaseRoute], port: int, browser: bool) -> None:
             ws_per_message_deflate=False,
         )
         address = f"http://{LOOPBACK}:{port}/"
-        print(f"Open {address} to play. Press Ctrl+C to stop.", file=sys.stderr, flush=True)
+        print(f"Open {address} in a browser. Press Ctrl+C to stop.", file=sys.stderr, flush=True)
         if browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
         with suppress(KeyboardInterrupt):

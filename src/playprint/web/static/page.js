@@ -1,31 +1,21 @@
-// The lobby, the portraits and the ending. Names only ever become text, never markup.
+// The lobby, the match and its ending.
 
 import { keyLabels, watchControls } from "./controls.js";
-import { COLOURS, portrait } from "./ghost.js";
+import { SEATS, byId, card, connect, element, showPortraits, showScene } from "./elements.js";
+import { portrait } from "./ghost.js";
+import { resetLearning, showLearning } from "./learning.js";
 import { Stage } from "./stage.js";
 
-const SEATS = [0, 1, 2, 3];
 const ENDING_DELAY_MILLISECONDS = 700;
+const LEARNER = -1;
 
-const byId = (id) => document.getElementById(id);
-const element = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
-const server = new WebSocket(`ws://${location.host}/game`);
-const send = (message) => server.readyState === WebSocket.OPEN && server.send(JSON.stringify(message));
 const seatPeople = watchControls((seat, held) => send({ type: "keys", seat, held }));
 
 let stage;
 let names = [];
-let cards = [];
 let startsAt = 0;
 let lastMatch;
 let endingTimer;
-
-function card(template, seat) {
-  const made = byId(template).content.firstElementChild.cloneNode(true);
-  made.style.setProperty("--colour", COLOURS[seat]);
-  portrait(seat, made.querySelector("canvas"));
-  return made;
-}
 
 const inputs = SEATS.map((seat) => {
   const made = byId("seats").appendChild(card("seat", seat));
@@ -37,6 +27,7 @@ const inputs = SEATS.map((seat) => {
   return Object.assign(made.querySelector("input"), { ariaLabel: `Name of player ${seat + 1}` });
 });
 inputs[0].focus();
+const bots = SEATS.map((seat) => Object.assign(document.querySelectorAll(".seat select")[seat], { ariaLabel: `Bot in seat ${seat + 1}` }));
 
 const typedNames = () => inputs.map((input) => input.value.trim() || null);
 
@@ -49,6 +40,7 @@ function savedMatch([match, players]) {
 const handlers = {
   room(room) {
     stage = new Stage(byId("room"), room);
+    for (const bot of bots) bot.append(...room.clones.map((name, place) => new Option(`Clone of ${name}`, place)));
     requestAnimationFrame(animate);
   },
 
@@ -66,30 +58,18 @@ const handlers = {
     startsAt = performance.now() + 1000 * message.countdown;
     stage.begin(names);
     seatPeople(SEATS.filter((seat) => isLive && typedNames()[seat]));
-    cards.forEach((old) => old.remove());
-    cards = SEATS.map((seat) => {
-      const made = byId("portraits").appendChild(card("portrait", seat));
-      Object.assign(made.querySelector("b"), { textContent: names[seat], title: names[seat] });
-      made.querySelector(".photos").append(...SEATS.map((other) => Object.assign(portrait(other), { hidden: other === seat })));
-      return made;
-    });
+    showPortraits(names);
+    byId("learning").hidden = !message.isLearning;
     clearTimeout(endingTimer);
     byId("ending").hidden = true;
     byId("hint").textContent = `${isLive ? "" : "Replay: those in the dark are shown faintly. "}Esc returns to the lobby.`;
     document.body.dataset.screen = "game";
   },
 
-  scene(scene) {
-    stage.show(scene);
-    // A win ends the match early, and the clock then stops where it was.
-    const seconds = Math.ceil(scene.secondsLeft || stage.before.secondsLeft - 1 / stage.room.ticksPerSecond);
-    byId("clock").textContent = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
-    scene.players.forEach(({ charge, dazzled, photos }, seat) => {
-      cards[seat].querySelector("progress").value = charge;
-      cards[seat].classList.toggle("dazzled", dazzled > 0);
-      cards[seat].querySelectorAll(".photos canvas").forEach((photo, other) => photo.classList.toggle("taken", photos.includes(other)));
-    });
-  },
+  scene: (scene) => showScene(stage, scene),
+  school: resetLearning,
+  learning: (message) => showLearning(message, stage.room.ticksPerSecond),
+  closed: () => handlers.lobby({ matches: {}, problem: "The server has stopped. Run playprint play again." }),
 
   end({ match, winners }) {
     lastMatch = match;
@@ -114,14 +94,14 @@ function animate() {
 
 function start(event) {
   event.preventDefault();
-  send({ type: "start", names: typedNames() });
+  send({ type: "start", names: typedNames(), clones: bots.map((bot) => (bot.value ? Number(bot.value) : null)) });
 }
 
-server.onmessage = ({ data }) => {
-  const message = JSON.parse(data);
-  handlers[message.type](message);
+const send = connect("game", handlers);
+byId("teach").onclick = (event) => {
+  bots.forEach((bot) => (bot.value = LEARNER));
+  start(event);
 };
-server.onclose = () => handlers.lobby({ matches: {}, problem: "The server has stopped. Run playprint play again." });
 byId("lobby").onsubmit = byId("rematch").onclick = start;
 byId("watch").onclick = () => send({ type: "replay", match: lastMatch });
 byId("leave").onclick = () => send({ type: "leave" });

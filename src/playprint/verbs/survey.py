@@ -1,0 +1,67 @@
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from starlette.routing import WebSocketRoute
+from starlette.websockets import WebSocket
+
+from playprint.analysis import answers, recognition
+from playprint.analysis.clone_results import SurveyResults
+from playprint.clones.collection import Clones
+from playprint.support.errors import PlayprintError, counted, require_at_least
+from playprint.support.files import PathLike, require_writable
+from playprint.verbs.casting import picaboo_clones
+from playprint.verbs.clone import clone
+from playprint.verbs.record import record
+from playprint.web.server import serve
+from playprint.web.survey import Sitting, Study
+
+LONGEST_MATCH_SECONDS = 300
+CONTROL_STEPS = 10
+
+
+def survey(
+    clones: Clones | PathLike,
+    *,
+    out: PathLike = "answers.jsonl",
+    port: int = 0,
+    seconds: int = 60,
+    browser: bool = True,
+    seed: int | None = None,
+) -> SurveyResults:
+    """Ask people to pick out their own Pic-a-boo clone, until interrupted. Return the results so far.
+
+    Args:
+        clones: Of three people at least.
+        out: The file to which each answer is added.
+        port: By default, any free one.
+        seconds: The time limit of a match.
+        browser: Open the page.
+        seed: Fixes the colours and the matches. By default they differ each time.
+    """
+    require_at_least("seed", seed, 0)
+    if not 1 <= seconds <= LONGEST_MATCH_SECONDS:
+        raise PlayprintError(f"--seconds cannot be {seconds}. Give 1 to {LONGEST_MATCH_SECONDS}.")
+    path, clones = Path(out), picaboo_clones(clones)
+    if len(clones.players) < 3:
+        raise PlayprintError(
+            f"The survey needs the clones of three people, and has {counted(len(clones.players), 'clone')}. "
+            "Add more with `playprint clone --add`."
+        )
+    require_writable(path, force=True)
+    if path.exists():
+        answers.read(path)
+    study = Study(clones, _control(), path, seconds, np.random.default_rng(seed))
+
+    async def sit(page: WebSocket) -> None:
+        await Sitting(page, study).run()
+
+    serve([WebSocketRoute("/survey", sit)], "survey.html", port, browser)
+    return recognition.results(*(answers.read(path) if path.exists() else ([], [])))
+
+
+def _control() -> Clones:
+    """After so few steps it hardly matters whose play it was shown."""
+    with TemporaryDirectory(prefix="playprint-") as folder:
+        record("picaboo", steps=300, out=Path(folder, "play.parquet"))
+        return clone(folder, method="paper", train_steps=CONTROL_STEPS)

@@ -1,0 +1,29 @@
+from codecs import BOM_UTF8
+from pathlib import Path
+
+from playprint.analysis import recognition
+from playprint.analysis.answers import read
+from playprint.analysis.clone_results import SurveyResults
+from playprint.formats import delimited
+from playprint.support.errors import PlayprintError
+from playprint.support.files import PathLike, require_writable, written_atomically
+
+
+def survey_results(answers: PathLike, *, out: PathLike | None = None, force: bool = False) -> SurveyResults:
+    """Test a survey's answers against chance.
+
+    Args:
+        out: A CSV file to export them to.
+        force: Replace `out` if it exists.
+    """
+    given, notes = read(Path(answers))
+    if out is not None:
+        if Path(out).suffix.lower() != ".csv" or Path(out).resolve() == Path(answers).resolve():
+            raise PlayprintError(
+                f"{out}: the answers are exported to a file of their own. Give a new name that ends in .csv."
+            )
+        require_writable(Path(out), force)
+        with written_atomically(Path(out)) as file:
+            file.write(BOM_UTF8)  # without it, Excel garbles accents
+            delimited.write(file, iter([recognition.as_table(given)]), ",")
+    return recognition.results(given, notes)
