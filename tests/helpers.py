@@ -72,3 +72,43 @@ def chased(seed=0, steps=300, side=32, **goes_left_of):
         "obs_frames": frames,
         "act_key": np.where(goes_left, "left", "right"),
     }
+
+
+def piloted(seed=0, episodes=10, steps=200, **habits):
+    """Scripted pilots, each given as (gain, hold).
+
+    They steer by `gain` towards a target, in degrees, but rest the stick at exactly 0 when it is near.
+    Now and then they hold a horn for exactly `hold` steps, and they boost only when they honk.
+    """
+    random = np.random.default_rng(seed)
+    tables = []
+    for player, (gain, hold) in habits.items():
+        for episode in range(episodes):
+            target, horn, step = random.uniform(-1, 1, steps), np.zeros(steps, dtype=bool), 0
+            while (step := step + random.geometric(0.05)) < steps:
+                horn[step : step + hold] = True
+                step += hold
+            steer = gain * target + random.normal(0, 1, steps)
+            columns = {
+                "obs_target": target,
+                "act_steer": np.where(abs(target) < 0.3, 0, steer),
+                "act_horn": horn,
+                "act_gear": np.where(horn, "boost", "cruise"),
+            }
+            tables.append(
+                pd.DataFrame({"player": player, "episode": episode, "step": range(steps)} | columns)
+            )
+    return pd.concat(tables, ignore_index=True)
+
+
+def left_to_play(clone, seen, masks=None):
+    """Return a clone's actions, shape (steps, games), on columns of that shape."""
+    steps = range(len(next(iter(seen.values()))))
+    chosen = [
+        clone.act(
+            {name: rows[step] for name, rows in seen.items()},
+            masks and {name: rows[step] for name, rows in masks.items()},
+        )
+        for step in steps
+    ]
+    return {name: np.array([one[name] for one in chosen]) for name in chosen[0]}

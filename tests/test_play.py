@@ -3,15 +3,11 @@
 import http.client
 import json
 import re
-import shutil
-import signal
-import subprocess
-import sys
 from contextlib import contextmanager
 
 import pytest
-from helpers import require
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
+from serving import browsing, serving, until
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
@@ -21,27 +17,8 @@ from playprint.web import keyboard
 NAME = "<img src=x>../é"
 
 
-@contextmanager
-def server(folder, seconds=60):
-    words = [
-        sys.executable,
-        "-m",
-        "playprint",
-        "play",
-        "--out",
-        folder,
-        "--no-browser",
-        "--seconds",
-        str(seconds),
-        "--seed",
-        "0",
-    ]
-    with subprocess.Popen(words, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True) as process:
-        try:
-            yield re.search(r"127\.0\.0\.1:\d+", process.stderr.readline())[0], process
-        finally:
-            process.send_signal(signal.SIGINT)
-        assert "Traceback" not in process.stderr.read()
+def server(folder, *more, seconds=60):
+    return serving("play", "--out", folder, "--seconds", seconds, "--seed", 0, *more)
 
 
 @pytest.fixture(scope="module")
@@ -57,12 +34,6 @@ def connected(address, **options):
         yield page
 
 
-def until(page, kind):
-    while (message := json.loads(page.recv(timeout=60)))["type"] != kind:
-        pass
-    return message
-
-
 def played(folder, name):
     play = playprint.read(folder).to_table().to_pandas()
     return play[play.player == name]
@@ -73,17 +44,8 @@ def presses(column):
 
 
 def test_a_match_in_the_browser(tmp_path):
-    require(shutil.which("chromium"), "Chromium is missing: sudo apt-get install chromium")
-    folder, faults, requests = tmp_path / "matches", [], []
-    with server(folder, seconds=8) as (address, _), sync_playwright() as driver:
-        page = driver.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        page.set_default_timeout(60_000)
-        expect.set_options(timeout=60_000)
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        page.on("request", lambda request: requests.append(request.url))
-        page.add_init_script("window.pad = {axes: [0, 0], buttons: []}; navigator.getGamepads = () => [pad];")
-        page.goto(f"http://{address}/")
+    folder = tmp_path / "matches"
+    with server(folder, seconds=8) as (address, _), browsing(address) as page:
         page.get_by_label("Name of player 1").fill(NAME)
         page.get_by_label("Name of player 2").fill("007")
         page.get_by_role("button", name="Play", exact=True).click()
@@ -104,8 +66,6 @@ def test_a_match_in_the_browser(tmp_path):
         expect(page.locator("#countdown")).not_to_be_empty()
         page.keyboard.press("Escape")
         expect(page.locator("#matches button")).to_contain_text([NAME])
-    assert not faults
-    assert all(url.startswith(f"http://{address}/") for url in requests)
 
     first, second = played(folder, NAME), played(folder, "007")
     assert len(first) == 160
@@ -196,3 +156,32 @@ def test_requests_that_cannot_be_met_are_explained(address, request_, problem):
     with connected(address) as page:
         page.send(json.dumps(request_))
         assert problem in until(page, "lobby")["problem"]
+
+
+def test_clones_learn_from_a_person_during_the_match(tmp_path):
+    with server(tmp_path) as (address, _), browsing(address) as page:
+        page.get_by_label("Name of player 3").fill(NAME)
+        page.get_by_role("button", name="Play against your clones").click()
+        expect(page.locator(".portrait b").first).to_have_text(f"{NAME} (learning clone 1)")
+        expect(page.locator("#countdown")).to_be_empty()
+        page.evaluate("pad.axes = [0, 1]")
+        expect(page.locator("#lesson")).to_have_text(
+            re.compile(r"Learning from <img.* [1-9]\d\d training steps")
+        )
+        page.wait_for_timeout(2000)
+        page.keyboard.press("Escape")
+        expect(page.locator("#matches button")).to_contain_text([NAME])
+    for number in 1, 2, 3:
+        last = played(tmp_path, f"{NAME} (learning clone {number})")[-30:]
+        assert ((last.act_vertical == 2) & (last.act_horizontal == 0)).mean() > 0.7
+
+
+def test_saved_clones_take_any_seat(picaboo_clones, tmp_path):
+    with server(tmp_path, "--clones", picaboo_clones, seconds=2) as (address, _), connected(address) as page:
+        page.send(json.dumps({"type": "start", "names": [None] * 4, "clones": [1, 0, None, 9]}))
+        assert "no such clone" in until(page, "lobby")["problem"]
+        page.send(json.dumps({"type": "start", "names": [None] * 4, "clones": [1, 0, 2, 1]}))
+        names = until(page, "begin")["names"]
+        until(page, "end")
+    assert names == ["hunter (clone 1)", "<i>masher</i> (clone)", "sniper (clone)", "hunter (clone 2)"]
+    assert playprint.inspect(tmp_path).player_steps == [40] * 4

@@ -1,4 +1,4 @@
-"""One clone's network, in NumPy: what it expects of a step, and what it chooses."""
+"""One clone's network, in NumPy: what it expects of recorded steps."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,16 +21,13 @@ class Forecast:
     logits: Floats
     bells: tuple[Floats, Floats, Floats] | None
 
-    def choose(
-        self, controls: Controls, before: Floats, random: np.random.Generator | None, which: slice = EVERY
-    ) -> tuple[Ints, Floats]:
-        """Return the outcomes and readings: drawn by chance, or with no `random` the likeliest."""
-        outcome = _drawn(self.logits, random)
+    def likeliest(self, controls: Controls, before: Floats, which: slice = EVERY) -> tuple[Ints, Floats]:
+        """Return the outcomes and readings."""
+        outcome = self.logits.argmax(axis=2)
         if self.bells is None:
             return outcome, outcome.astype(float)
-        logits, means, widths = self.bells
-        values = means if random is None else means + widths * random.standard_normal(widths.shape)
-        value = np.take_along_axis(values, _drawn(logits, random)[..., None], axis=2)[..., 0]
+        logits, means, _ = self.bells
+        value = np.take_along_axis(means, logits.argmax(axis=2)[..., None], axis=2)[..., 0]
         centre, spread, low, high, _ = controls.travels[:, which]
         moved = np.minimum(np.maximum(centre + spread * value, low), high)
         listed = controls.listed[which][np.arange(outcome.shape[1]), outcome]
@@ -53,6 +50,25 @@ class Brain:
     body: Body
     weights: dict[str, Array]
 
+    @cached_property
+    def sight_size(self) -> int:
+        eyes = self.body.eyes
+        return (
+            self.sight(np.zeros((1, *eyes.backdrop.shape[:2], eyes.shape[2] + 1), np.uint8)).size
+            if eyes
+            else 0
+        )
+
+    def sight(self, glimpses: Array) -> Floats:
+        """Return what the first layer takes from the screen."""
+        assert self.body.eyes
+        pictures = self.body.eyes.pictures(glimpses)
+        return (
+            network.looked_at(NUMPY, self.weights, pictures)
+            if self.body.memory
+            else pictures.reshape(len(pictures), -1)
+        )
+
     def think(self, features: Floats, glimpses: Array | None) -> Thought:
         body, weights = self.body, self.weights
         pictures = body.eyes.pictures(glimpses) if body.eyes and glimpses is not None else None
@@ -74,33 +90,21 @@ class Brain:
             outputs = network.knowing_earlier(NUMPY, self.weights, outputs, thought.intent, steps.said)
         return self._forecast(outputs, thought, steps.last_said, steps.allowed, EVERY)
 
-    def choose(
-        self,
-        thought: Thought,
-        before: Floats,
-        last_said: Floats,
-        allowed: Flags,
-        random: np.random.Generator | None,
-    ) -> tuple[Floats, Floats]:
-        """Return the readings of the actions, and what memory is told of them."""
+    def likeliest(self, thought: Thought, steps: Steps) -> Floats:
+        """Choose each action in turn, with no knowledge of what the player did on this step."""
         controls, intent = self.body.controls, thought.intent
         if intent is None:
-            forecast = self._forecast(thought.outputs, thought, last_said, allowed, EVERY)
-            return forecast.choose(controls, before, random)[1], last_said
-        reading, said = np.empty_like(before), np.empty_like(last_said)
-        for one in self._in_turn:
+            return self.expect(thought, steps).likeliest(controls, steps.before)[1]
+        reading = np.empty_like(steps.before)
+        for one in (slice(n, n + 1) for n in range(len(controls.each))):
             outputs = thought.outputs[:, one] + network.follow_on(
                 NUMPY, self.weights, intent.copy(), one
             ).swapaxes(0, 1)
-            forecast = self._forecast(outputs, thought, last_said[:, one], allowed[:, one], one)
-            outcome, reading[:, one] = forecast.choose(controls, before[:, one], random, one)
-            said[:, one] = controls.say(outcome, reading[:, one], before[:, one], one)
-            intent = intent + network.heard(self.weights, said[:, one], one)[0]
-        return reading, said
-
-    @cached_property
-    def _in_turn(self) -> list[slice]:
-        return [slice(n, n + 1) for n in range(len(self.body.controls.each))]
+            forecast = self._forecast(outputs, thought, steps.last_said[:, one], steps.allowed[:, one], one)
+            outcome, reading[:, one] = forecast.likeliest(controls, steps.before[:, one], one)
+            said = controls.say(outcome, reading[:, one], steps.before[:, one], one)
+            intent = intent + network.heard(self.weights, said, one)[0]
+        return reading
 
     def _forecast(
         self, outputs: Floats, thought: Thought, last_said: Floats, allowed: Flags, which: slice
@@ -114,10 +118,3 @@ class Brain:
         return Forecast(
             logits, network.bells(NUMPY, controls, outputs, thought.drift[:, which], reach, sharpest)
         )
-
-
-def _drawn(logits: Floats, random: np.random.Generator | None) -> Ints:
-    """The largest logit plus Gumbel noise is a draw from their softmax."""
-    return np.asarray(
-        (logits if random is None else logits + random.gumbel(size=logits.shape)).argmax(axis=2)
-    )

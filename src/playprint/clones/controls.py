@@ -168,12 +168,6 @@ class Controls(msgspec.Struct, frozen=True, dict=True):
         said[..., -1] = reading != before
         return said
 
-    def nothing_yet(self, steps: int) -> Moves:
-        shape = steps, len(self.each)
-        return Moves(
-            np.full(shape, np.nan), np.full(shape, UNKNOWN), np.zeros((*shape, self.hold + 3), np.float32)
-        )
-
     def as_columns(self, reading: Floats) -> dict[str, Array]:
         """Return the actions as they were recorded: under their columns' names, and in their units."""
         places = reading.astype(np.intp).T
@@ -206,13 +200,9 @@ class Controls(msgspec.Struct, frozen=True, dict=True):
 def _rounded(values: Floats, control: Control) -> Array:
     assert control.travel
     decimals = control.travel.decimals
-    return (
-        values
-        if decimals is None
-        else values.round(decimals)
-        if decimals
-        else values.round().astype(np.int64)
-    )
+    if decimals is None:
+        return values.copy()
+    return values.round(decimals) if decimals else values.round().astype(np.int64)
 
 
 def _choices(sample: Batch, action: Action) -> tuple[Value, ...]:

@@ -28,9 +28,8 @@ class Guess:
 
 
 def by_clone(brain: Brain, cells: Cells, steps: Steps) -> Guess:
-    """The likeliest actions are chosen in turn, with no knowledge of what the player did on this step."""
     thought = brain.think(steps.features, steps.glimpses)
-    likeliest, _ = brain.choose(thought, steps.before, steps.last_said, steps.allowed, None)
+    likeliest = brain.likeliest(thought, steps)
     forecast = brain.expect(thought, steps)
     return Guess(
         likeliest, cells.probability(brain.body.controls, forecast, steps.before, cells.of(steps.reading))

@@ -70,7 +70,7 @@ def styled_outputs(
     """
     first = features @ weights["first"]
     if pictures is not None:
-        first = first + _looked_at(use, weights, pictures)
+        first = first + looked_at(use, weights, pictures)
     hidden = use.drop(use.relu(first * style["first_scale"] + style["first_bias"]))
     gate = use.relu(use.dense(hidden, weights["gate"], style["gate_bias"]))
     gated = gate * use.dense(hidden, weights["value"], style["value_bias"])
@@ -104,7 +104,7 @@ def heard(weights: Weights, said: Tensor, which: slice = slice(None)) -> Tensor:
     return said.swapaxes(0, 1) @ weights["hear"][which]
 
 
-def _looked_at(use: Library, weights: Weights, pictures: Tensor) -> Tensor:
+def looked_at(use: Library, weights: Weights, pictures: Tensor) -> Tensor:
     for layer, side in enumerate(PATCHES):
         count, height, width, channels = pictures.shape
         grid = count, height // side, width // side

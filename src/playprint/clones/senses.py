@@ -44,7 +44,7 @@ class Senses(msgspec.Struct, frozen=True, dict=True):
     def fit(cls, sample: Batch, fields: Sequence[Field], with_ramps: bool) -> "Senses":
         numeric = [field for field in fields if not field.is_label]
         textual = [field for field in fields if field.is_label]
-        columns = [sample.numbers(field.name) for field in numeric]
+        columns = [gaps_for_infinities(sample.numbers(field.name)) for field in numeric]
         known = [column[np.isfinite(column)] for column in columns]
         count = min(RAMPS_PER_FIELD, MOST_RAMPS // max(len(numeric), 1)) * with_ramps
         geometry = Geometry.find([field.name for field in numeric if with_ramps])
@@ -78,7 +78,7 @@ class Senses(msgspec.Struct, frozen=True, dict=True):
             vocabulary.encode(batch.hashes(field.name)).astype(float)
             for field, vocabulary in zip(self.fields[self.numbers :], self.vocabularies, strict=True)
         ]
-        return np.array(columns, dtype=float).reshape(len(columns), len(batch)).T
+        return gaps_for_infinities(np.array(columns, dtype=float).reshape(len(columns), len(batch)).T)
 
     @cached_property
     def vocabularies(self) -> list[Vocabulary]:
@@ -108,6 +108,11 @@ class Senses(msgspec.Struct, frozen=True, dict=True):
         pairs = [(self.numbers + n, code) for n, own in enumerate(self.labels) for code in range(len(own))]
         field, code = np.array(pairs, dtype=np.int64).reshape(-1, 2).T
         return field, code
+
+
+def gaps_for_infinities(numbers: Floats) -> Floats:
+    """Games write infinity where a ray hits nothing, just as others leave the cell empty."""
+    return np.where(np.isinf(numbers), np.nan, numbers)
 
 
 def _within(numbers: Floats, limit: float) -> Array:

@@ -48,15 +48,18 @@ def read_data_frame(frame: object, name: str) -> Source:
 
 def _with_arrays_as_cells(frame: Any) -> Any:
     if isinstance(frame, Mapping):
-        return {
-            name: arrays_as_cells(cells) if isinstance(cells, list | np.ndarray) else cells
-            for name, cells in frame.items()
-        }
+        return {name: _as_column(cells) for name, cells in frame.items()}
     if hasattr(frame, "select_dtypes"):
         frame = frame.copy(deep=False)
         for name, cells in frame.loc[:, frame.dtypes == "object"].items():
             frame[name] = np.fromiter(arrays_as_cells(cells.to_numpy()), object)
     return frame
+
+
+def _as_column(cells: Any) -> Any:
+    if isinstance(cells, np.ndarray) and cells.ndim == 2:
+        return pa.FixedSizeListArray.from_arrays(cells.ravel(), cells.shape[1])
+    return arrays_as_cells(cells) if isinstance(cells, list | np.ndarray) else cells
 
 
 def read_recording(recording: Recording) -> Source:

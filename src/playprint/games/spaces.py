@@ -91,7 +91,7 @@ def as_action(space: Space, numbers: Iterator[float]) -> Any:
         values = np.clip(
             values if np.issubdtype(space.dtype, np.floating) else values.round(), space.low, space.high
         )
-    action = (values + getattr(space, "start", 0)).astype(space.dtype)
+    action = np.asarray(values + getattr(space, "start", 0), dtype=space.dtype)
     return int(action) if isinstance(space, spaces.Discrete) else action
 
 

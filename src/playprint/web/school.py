@@ -82,5 +82,6 @@ class Pupil:
         if self.clone is None:
             self.clone = Clone(self.school.brain)
             self.clone.reset(self.seed)
-        self.clone.brain = self.school.brain
+        if self.clone.brain is not self.school.brain:
+            self.clone.learn(self.school.brain)
         return self.clone.act(observations)

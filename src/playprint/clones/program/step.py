@@ -1,0 +1,247 @@
+"""From what a clone sees and remembers to what it does. `Body.steps_of` and `Brain` are the same for batches."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from playprint.clones import senses as sensing
+from playprint.clones.brain import Brain
+from playprint.clones.controls import FARTHEST, Control, Travel
+from playprint.clones.network import FORBIDDEN
+from playprint.clones.program.graph import Op, Vector, each, join, vector
+from playprint.clones.senses import Senses
+
+_LEAST_NOISE = 1e-7  # keeps logarithms finite in single precision
+
+
+@dataclass(frozen=True)
+class Program:
+    """The inputs are:
+
+        reading: as `Senses` has it;
+        sight: `Brain.sight` of the screen;
+        allowed: 1 or 0 for each value of each discrete action;
+        temperature: 1 to play like the player, and 0 for the likeliest actions;
+        noise: uniform between 0 and 1;
+        memory: the last step's, or zeros at the start of an episode.
+
+    `actions` has each choice's place among its values, and each axis's value.
+    """
+
+    inputs: dict[str, Vector]
+    actions: Vector
+    memory: Vector
+
+
+def program(brain: Brain) -> Program:
+    return _Writer(brain).program()
+
+
+@dataclass(frozen=True)
+class _Turn:
+    """What one action has to go by, besides the network's outputs."""
+
+    place: int
+    control: Control
+    barred: Vector  # added to the logits
+    gumbel: Vector
+    normal: Vector
+    drift: Vector
+    last_flags: Vector
+    before: Vector
+
+
+class _Writer:
+    def __init__(self, brain: Brain) -> None:
+        self.body, self.weights, self.controls = brain.body, brain.weights, brain.body.controls
+        each_control, memory = self.controls.each, self.body.memory
+        self.axes = int(self.controls.is_axis.sum())
+        self.flags = [len(one.values) + bool(one.travel) for one in each_control]
+        self.draws = [len(one.values) + (2 + self.controls.bells) * bool(one.travel) for one in each_control]
+        sizes = {
+            "reading": len(self.body.senses.fields),
+            "sight": brain.sight_size,
+            "allowed": sum(len(one.values) for one in each_control if not one.travel),
+            "temperature": 1,
+            "noise": sum(self.draws) + 2 * self.axes,
+            "memory": len(memory.signal) + sum(self.flags) + self.axes if memory else 0,
+        }
+        self.inputs = {name: Vector(Op.INPUT, size) for name, size in sizes.items()}
+        self.cells, *self.last_flags, self.before = (
+            self.inputs["memory"].split(len(memory.signal), *self.flags)
+            if memory
+            else [vector(np.empty(0))] * (2 + len(self.flags))
+        )
+
+    def program(self) -> Program:
+        plain, ramps = _sensed(self.body.senses, self.inputs["reading"])
+        memory = self.body.memory
+        if not memory:
+            outputs, drift = self._paper(plain)
+            return Program(
+                self.inputs,
+                join(
+                    self._choose(turn, outputs[self._columns(turn.place)])[0] for turn in self._turns(drift)
+                ),
+                self.cells,
+            )
+
+        recalled, last_seen, begun = self.cells.split(self.cells.size - plain.size - 1, plain.size)
+        change = (plain - last_seen) * begun
+        outputs, intent, drift = self._styled(join([plain, ramps, change, recalled]), ramps)
+        readings, flags, said = [], [], []
+        for turn in self._turns(drift):
+            columns = self._columns(turn.place)
+            follow = self.weights["follow"][turn.place][:, columns % self.controls.outputs]
+            reading, chosen = self._choose(turn, intent.relu().dense(follow, outputs[columns]))
+            chosen, told = self._said(turn, reading, chosen, begun)
+            intent = told.dense(self.weights["hear"][turn.place], intent)
+            readings.append(reading)
+            flags.append(chosen)
+            said.append(told)
+        done = join(said)
+        any_change = each(Op.MIN, done[self.controls.hold + 2 :: self.controls.hold + 3].total(), 1)
+        signal = join([1, plain, change, done, any_change, self.cells])[memory.signal]
+        cells = signal * (vector(memory.gain) - self.cells * memory.wipe) + self.cells * memory.keep
+        return Program(
+            self.inputs, join(readings), join([cells, *flags, *readings[len(readings) - self.axes :]])
+        )
+
+    def _paper(self, plain: Vector) -> tuple[Vector, Vector]:
+        weights = self.weights
+        hidden = (
+            join([plain, self.inputs["sight"]]).dense(weights["first"], weights["first_bias"].ravel()).relu()
+        )
+        hidden = hidden.dense(weights["second"], weights["second_bias"].ravel()).relu()
+        return hidden.dense(weights["out"], weights["out_bias"].ravel()), self._drift(plain)
+
+    def _styled(self, features: Vector, ramps: Vector) -> tuple[Vector, Vector, Vector]:
+        weights, sight = self.weights, self.inputs["sight"]
+
+        def layers(hidden: Vector, *names: str) -> list[Vector]:
+            matrix, bias = (
+                np.concatenate([weights[name + end] for name in names], axis=-1) for end in ("", "_bias")
+            )
+            return hidden.dense(matrix, bias).split(*(weights[name].shape[1] for name in names[:-1]))
+
+        bias = sight * weights["first_scale"] + weights["first_bias"] if sight.size else weights["first_bias"]
+        hidden = features.dense(weights["first"] * weights["first_scale"], bias).relu()
+        gate, value = layers(hidden, "gate", "value")
+        outputs, intent, pulls = layers(
+            (gate.relu() * value).dense(weights["back"], hidden), "out", "intent", "pull"
+        )
+        if count := len(self.body.senses.geometry):
+            side, heading, which = np.indices((2, pulls.size // count, count)).reshape(3, -1)
+            pulled = pulls[heading * count + which] * ramps[ramps.size - (2 - side) * count + which]
+            outputs = pulled.dense(np.repeat(weights["steer"], count, axis=0), outputs)
+            intent = pulled.dense(np.repeat(weights["steer_intent"], count, axis=0), intent)
+        return outputs, intent, self._drift(features)
+
+    def _drift(self, features: Vector) -> Vector:
+        is_axis = self.controls.is_axis
+        return features.dense(self.weights["drift"][:, is_axis], self.weights["drift_bias"][is_axis])
+
+    def _columns(self, place: int) -> np.ndarray:
+        """The network's outputs that are of use to this action: logits, the urge to repeat, and bells."""
+        controls = self.controls
+        rest = np.arange(
+            controls.outcomes, controls.outputs if controls.is_axis[place] else controls.outcomes + 1
+        )
+        return np.append(np.flatnonzero(controls.possible[place]), rest) + place * controls.outputs
+
+    def _turns(self, drift: Vector) -> list[_Turn]:
+        barred = (1 - self.inputs["allowed"]) * FORBIDDEN
+        first_axis, values = len(self.flags) - self.axes, np.cumsum([0, *self.flags])
+        gumbels, normals = self._noise
+        turns = []
+        for place, control in enumerate(self.controls.each):
+            axis = slice(place - first_axis, place - first_axis + 1) if control.travel else slice(0)
+            own_barred = barred[slice(0) if control.travel else slice(*values[place : place + 2])]
+            turns.append(
+                _Turn(
+                    place,
+                    control,
+                    own_barred,
+                    gumbels[place],
+                    normals[axis],
+                    drift[axis],
+                    self.last_flags[place],
+                    self.before[axis],
+                )
+            )
+        return turns
+
+    @cached_property
+    def _noise(self) -> tuple[list[Vector], Vector]:
+        """Gumbel noise for each action's draws, and Box and Muller's normal noise for each axis."""
+        noise, temperature = (
+            self.inputs["noise"].clip(_LEAST_NOISE, 1 - _LEAST_NOISE),
+            self.inputs["temperature"],
+        )
+        exponential, radius, _ = (0 - each(Op.LOG, noise)).split(sum(self.draws), self.axes)
+        normal = each(Op.SQRT, radius * 2) * each(Op.COS, noise[noise.size - self.axes :] * (2 * np.pi))
+        return (each(Op.LOG, exponential) * (0 - temperature)).split(*self.draws), normal * temperature
+
+    def _choose(self, turn: _Turn, outputs: Vector) -> tuple[Vector, Vector]:
+        """Return the action's reading, and a flag for each of its outcomes."""
+        count, travel = len(turn.control.values), turn.control.travel
+        logits, urge, bells = outputs.split(count + 2 * bool(travel), 1)
+        if turn.last_flags.size:
+            logits += urge * join([turn.last_flags, np.zeros(int(bool(travel)))])
+        if not travel:
+            chosen = each(Op.PICK, logits + turn.barred + turn.gumbel)
+            return chosen.dense(np.arange(count)[:, None]), chosen
+        cannot_hold = 1 - turn.last_flags[-1] if turn.last_flags.size else vector(1)
+        logits += cannot_hold * np.where(np.arange(count + 2) == count, FORBIDDEN, 0)
+        chosen = each(Op.PICK, logits + turn.gumbel[: count + 2])
+        held = turn.before if turn.before.size else 0
+        options = join(
+            [np.array(turn.control.values), held, self._moved(turn, travel, bells, turn.gumbel[count + 2 :])]
+        )
+        return (chosen * options).total(), chosen
+
+    def _moved(self, turn: _Turn, travel: Travel, bells: Vector, gumbel: Vector) -> Vector:
+        logits, means, widths = bells.split(self.controls.bells, self.controls.bells)
+        reach, sharpest = float(self.weights["reach"][turn.place]), float(self.controls.sharpest[turn.place])
+        values = means * reach + (each(Op.EXP, each(Op.MIN, widths, 6)) * reach + sharpest) * turn.normal
+        moved = (
+            (each(Op.PICK, logits + gumbel) * values).total() + turn.drift
+        ) * travel.spread + travel.centre
+        if travel.decimals is not None:
+            moved = each(Op.FLOOR, moved * 10**travel.decimals + 0.5) / 10**travel.decimals
+        return moved.clip(travel.low, travel.high)
+
+    def _said(self, turn: _Turn, reading: Vector, chosen: Vector, begun: Vector) -> tuple[Vector, Vector]:
+        """Return the flags to remember, and what `Controls.say` does."""
+        travel, padding = turn.control.travel, np.zeros(self.controls.hold - len(turn.control.values))
+        if not travel:
+            return chosen, join([chosen, np.append(padding, [0, 0]), 1 - (chosen * turn.last_flags).total()])
+        listed = each(Op.EQUAL, reading, np.array(turn.control.values))
+        other, changed = 1 - listed.total(), 1 - each(Op.EQUAL, reading, turn.before) * begun
+        standard = ((reading - travel.centre) / travel.spread).clip(-FARTHEST, FARTHEST)
+        return join([listed, other]), join([listed, padding, other, standard, changed])
+
+
+def _sensed(senses: Senses, reading: Vector) -> tuple[Vector, Vector]:
+    """Return `Senses.plain` and `Senses.ramps`."""
+    numbers = reading[: senses.numbers]
+    numbers += numbers - numbers  # infinity becomes NaN
+    geometry, count = senses.geometry, len(senses.geometry)
+    sides = numbers[np.append(geometry.across, geometry.along)]
+    squares = sides * sides
+    length = each(Op.SQRT, squares[:count] + squares[count:])
+    directions = sides / (length + 1e-9)[np.tile(np.arange(count), 2)]
+    first, second = (directions[np.append(pair, pair + count)] for pair in geometry.pairs)
+    along_x, along_y = (first * second).split(first.size // 2)
+
+    measures = join([numbers, length, along_x + along_y, directions])[
+        np.append(np.arange(numbers.size), senses.ramp_field)
+    ]
+    scaled = (measures - np.append(senses.centre, senses.ramp_centre)) * np.append(
+        senses.scale, senses.ramp_scale
+    )
+    limit = np.where(np.arange(scaled.size) < numbers.size, sensing.FARTHEST, 1)
+    standard, ramps = each(Op.KNOWN, scaled).clip(-limit, limit).split(numbers.size)
+    gappy, (field, code) = numbers[senses.with_gaps], senses.label_flags
+    return join([standard, 1 - each(Op.EQUAL, gappy, gappy), each(Op.EQUAL, reading[field], code)]), ramps
