@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from helpers import ROOT, scripted, written
+from helpers import FIXTURES, ROOT, scripted, written
 from typer.testing import CliRunner
 
 from playprint.cli.commands import app
@@ -38,6 +38,25 @@ def test_each_command_prints_one_json_object():
     matches = json.loads(run("identify model unknown.csv --window 120 --json").stdout)["matches"]
     assert [(match["unknown"], match["player"]) for match in matches] == [("who", "bob")] * 2
     assert all(match["probability"] > match["stranger_probability"] for match in matches)
+
+
+@pytest.mark.usefixtures("logs")
+def test_the_commands_on_clones():
+    assert json.loads(run("clone known.csv --out bots --train-steps 100 --json").stdout)["players"] == [
+        "ann",
+        "bob",
+    ]
+    ann = json.loads(run("score bots known.csv --predictions guesses.parquet --json").stdout)["players"][
+        "ann"
+    ]
+    assert ann["best_clone"] == "ann"
+    assert ann["nll"] < 0.65 < ann["macro_f1"]
+    assert ann["hamming_loss"] + ann["perfect_match"] == pytest.approx(1)
+    assert re.search(r"act_key +as left +as right +Precision", run("score bots known.csv").stdout)
+    scripted(seed=2, ann=-0.3).to_csv("played.csv", index=False)
+    ann = json.loads(run("verify bots known.csv --played played.csv --json").stdout)["players"]["ann"]
+    assert (ann["identified_as"], type(ann["stranger_probability"])) == ("bob", float)
+    assert "1 of 1" in run(f"survey-results {FIXTURES / 'answers-1.jsonl'}").stdout
 
 
 @pytest.mark.usefixtures("logs")
@@ -94,6 +113,7 @@ def test_the_readme_works_as_written(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     printed = [run(line).stdout for line in re.findall(r"^playprint (.*?)(?: +#.*)?$", readme, re.M)]
-    assert re.search(r"run-1 +greedy", printed[-1])
+    assert re.search(r"[78] of 8 clones are taken for their player", printed[0])
+    assert re.search(r"sniper +sniper", printed[-1])
     exec(re.search(r"```python\n(.*?)```", readme, re.S)[1], {})
-    assert "run-1 greedy" in capsys.readouterr().out
+    assert "sniper sniper" in capsys.readouterr().out

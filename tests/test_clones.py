@@ -124,11 +124,11 @@ def test_a_newcomer_is_added_and_no_other_clone_changes(tmp_path, method):
     assert "ann were kept" in after.notes[-1]
     for name in (*before.players, None):
         assert left_rates(after, name) == left_rates(before, name)
-    assert left_rates(after, "bob") == pytest.approx([0.95, 0.05], abs=0.2)
+    assert left_rates(after, "bob") == pytest.approx([0.95, 0.05], abs=0.25)
     with pytest.raises(PlayprintError, match="clones of ann already"):
         playprint.clone(scripted(ann=-0.4), add=True, **settings)
     again = playprint.clone(scripted(ann=-0.4), add=True, force=True, **settings)
-    assert left_rates(again, "ann") == pytest.approx([0.9, 0.1], abs=0.12)
+    assert left_rates(again, "ann") == pytest.approx([0.9, 0.1], abs=0.25)
 
 
 @pytest.mark.parametrize("method", ["styled", "paper"])

@@ -13,7 +13,7 @@ from playprint.clones.likelihood import TORCH, Examples, surprises
 from playprint.clones.network import PATCHES, Weights, random_weights
 from playprint.support.arrays import Array, Floats, Ints
 
-WIDTH, INTENT, CODE, HEADINGS = 128, 64, 16, 2
+WIDTH, INTENT, CODE, HEADINGS = 96, 64, 8, 2
 EYE_CHANNELS = (24, 48, 48)
 ANONYMOUS_SHARE = 0.1  # of the steps, which teach the population's clone
 FIXED = ("mean", "scale", "drift", "drift_bias", "reach")

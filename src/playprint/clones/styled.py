@@ -12,10 +12,10 @@ from playprint.support import progress
 from playprint.support.arrays import Array
 
 RECIPE = Recipe(
-    batch=512, learning_rate=8e-3, weight_decay=0.1, sparsity=0.08, dropout=0.1, input_dropout=0.05
+    batch=512, learning_rate=8e-3, weight_decay=0.2, sparsity=0.08, dropout=0.1, input_dropout=0.05
 )
 ADDING = Recipe(batch=256, learning_rate=1e-2, weight_decay=1.0)
-PASSES, LEAST_STEPS, MOST_STEPS = 16, 400, 6000
+PASSES, LEAST_STEPS, MOST_STEPS = 32, 400, 6000
 STEPS_FOR_ADDING = 300
 CHECKS, PATIENCE = 20, 6
 MOST_CHECKED = 16_384
