@@ -125,7 +125,7 @@ def test_columns_that_only_some_files_have_are_set_aside(tmp_path):
     summary = playprint.inspect(tmp_path)
     assert list(summary.observations) == ["obs_x"]
     assert "c.csv" in summary.notes[0]
-    assert "obs_y" in summary.notes[1]
+    assert "obs_y" in summary.notes[-1]
 
 
 @pytest.mark.parametrize(

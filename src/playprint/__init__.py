@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from playprint.verbs.play import play
     from playprint.verbs.read import read
     from playprint.verbs.record import record
+    from playprint.verbs.recorded import recorded
     from playprint.verbs.score import score
     from playprint.verbs.survey import survey
     from playprint.verbs.survey_results import survey_results
@@ -56,6 +57,7 @@ __all__ = [
     "play",
     "read",
     "record",
+    "recorded",
     "score",
     "survey",
     "survey_results",

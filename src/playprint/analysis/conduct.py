@@ -12,13 +12,12 @@ from playprint.clones.controls import Control
 from playprint.clones.geometry import planar_pairs
 from playprint.recordings.batch import Batch
 from playprint.recordings.recording import Recording
-from playprint.recordings.values import as_numbers, spelt
+from playprint.recordings.values import as_numbers, is_at_rest, spelt
 from playprint.support.arrays import Flags, Floats, rows_by_group
 
 STUCK_STEPS = 10
 STUCK_SHARE = 0.05  # of the headway that people make in those steps when it goes well
 _WELL = 0.75  # the quantile of their headway
-_AT_REST = ("", "0", "none", "noop", "no_op", "nothing", "idle", "stay", "wait", "false")
 
 
 @dataclass
@@ -92,9 +91,7 @@ def _rewards(table: pa.Table) -> Floats:
 def _is_pressed(control: Control, reading: Floats) -> Flags:
     if control.travel:
         return np.asarray(reading != 0)
-    return ~np.isin(
-        reading, [n for n, value in enumerate(control.values) if spelt(value).casefold() in _AT_REST]
-    )
+    return ~np.isin(reading, [n for n, value in enumerate(control.values) if is_at_rest(value)])
 
 
 def _headway(body: Body, batch: Batch) -> Floats:

@@ -15,8 +15,8 @@ from playprint.analysis.unlearned import fair_stretches
 from playprint.clones import guesses
 from playprint.clones.body import Steps
 from playprint.clones.collection import Clones
-from playprint.games.game import as_table
 from playprint.recordings.recording import Recording
+from playprint.recordings.tables import as_table
 from playprint.recordings.values import spelt
 from playprint.support.arrays import Floats, rows_by_group
 from playprint.support.errors import listing

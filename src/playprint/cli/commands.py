@@ -59,10 +59,18 @@ def demo(
 
 @app.command()
 @reads_play
-def inspect(paths: Paths, json: Json = False, **shared: Any) -> None:
+def inspect(
+    paths: Paths,
+    save: Annotated[
+        bool, Option("--save", help="Keep the options in playprint.toml, beside the data.")
+    ] = False,
+    force: Force = False,
+    json: Json = False,
+    **shared: Any,
+) -> None:
     """Show what recordings hold, and how their columns were understood."""
     with working():
-        result = playprint.inspect(paths, **shared)
+        result = playprint.inspect(paths, save=save, force=force, **shared)
     _show(result, json)
 
 
@@ -258,7 +266,11 @@ def record(
     game: Annotated[str, Argument(metavar="GAME", help="picaboo, torcs or a Gymnasium id.")],
     out: Annotated[Path, Option(metavar="FILE", help="The recording to write.")],
     player: Annotated[
-        str, Option(metavar="WHO", help="Players' names separated by commas, all, or a folder of clones.")
+        str,
+        Option(
+            metavar="WHO",
+            help="Names separated by commas, all, a folder of clones, FILE.onnx or module:function.",
+        ),
     ] = "all",
     steps: Annotated[int, Option(help="How many to record of each player.")] = 1024,
     observe: Annotated[

@@ -13,6 +13,7 @@ Command = Callable[..., None]
 _METHOD = "Method"
 _STATES = "States"
 _COLUMNS = "Columns"
+_SOURCES = "Events, folders, video and Unity"
 
 Paths = Annotated[
     list[Path], Argument(metavar="PATH...", help="Files or folders of play.", show_default=False)
@@ -87,8 +88,38 @@ def _adding(shared: list[inspect.Parameter]) -> Callable[[Command], Command]:
 
 reads_play = _adding(
     [
-        _option(name, str | None, None, text, "NAME" if name.endswith("_column") else "NAMES", _COLUMNS)
-        for name, text in _READ_OPTIONS.items()
+        *(
+            _option(name, str | None, None, text, "NAME" if name.endswith("_column") else "NAMES", _COLUMNS)
+            for name, text in _READ_OPTIONS.items()
+        ),
+        _option(
+            "tick", float | None, None, "Make steps of this length from timed rows.", "SECONDS", _SOURCES
+        ),
+        _option(
+            "event_column",
+            str | None,
+            None,
+            "Says what happened: a press, a release, a sample.",
+            "NAME",
+            _SOURCES,
+        ),
+        _option("key_column", str | None, None, "Says which input an event is about.", "NAME", _SOURCES),
+        _option(
+            "gap", float | None, None, "A silence that ends an episode; 10 by default.", "SECONDS", _SOURCES
+        ),
+        _option("time_unit", str | None, None, "s, ms, us or ns.", "UNIT", _SOURCES),
+        _option(
+            "video_start", str | None, None, "The log's time at a video's first frame.", "TIME", _SOURCES
+        ),
+        _option("path_pattern", str | None, None, 'Such as "{level}/{player}_*.csv".', "PATTERN", _SOURCES),
+        _option(
+            "pairing",
+            str | None,
+            None,
+            "A .demo has each action in the next record, or the same.",
+            "WHICH",
+            _SOURCES,
+        ),
     ]
 )
 finds_states = _adding(

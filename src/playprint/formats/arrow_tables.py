@@ -9,11 +9,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from playprint.formats.images import arrays_as_cells, is_picture
+from playprint.formats.images import arrays_as_cells
 from playprint.formats.options import ReadOptions
 from playprint.formats.source import Source
 from playprint.recordings import native
+from playprint.recordings.frames import is_picture
 from playprint.recordings.recording import BATCH_CELLS, BATCH_STEPS, Recording
+from playprint.recordings.tables import as_column
 from playprint.support.errors import PlayprintError
 
 
@@ -58,7 +60,7 @@ def _with_arrays_as_cells(frame: Any) -> Any:
 
 def _as_column(cells: Any) -> Any:
     if isinstance(cells, np.ndarray) and cells.ndim == 2:
-        return pa.FixedSizeListArray.from_arrays(cells.ravel(), cells.shape[1])
+        return as_column(cells)
     return arrays_as_cells(cells) if isinstance(cells, list | np.ndarray) else cells
 
 

@@ -8,17 +8,18 @@ from statistics import median
 import numpy as np
 import pyarrow as pa
 
+from playprint.formats import cautions
 from playprint.formats.inference import case_twins, describe_actions, fields_of
 from playprint.formats.options import ReadOptions
 from playprint.formats.ordering import Ordered, put_in_order
-from playprint.formats.roles import UNUSED
+from playprint.formats.roles import UNUSED, column_named
 from playprint.formats.source import Source
 from playprint.recordings.episodes import Episodes
 from playprint.recordings.recording import Part, Recording
 from playprint.recordings.schema import KEY_COLUMNS, Schema
 from playprint.recordings.values import elements, is_vector
 from playprint.support import progress
-from playprint.support.arrays import Ints
+from playprint.support.arrays import Ints, offsets
 from playprint.support.errors import PlayprintError, listing
 
 LONG_VECTOR = 1000
@@ -32,10 +33,14 @@ class Table:
     player: str
     episode: str
     label: str
+    options: ReadOptions
 
 
-def assemble(name: str, tables: Sequence[Table], options: ReadOptions, notes: Sequence[str]) -> Recording:
-    sources = [table.source for table in tables]
+def assemble(name: str, tables: Sequence[Table], notes: Sequence[str]) -> Recording:
+    sources, options = (
+        _with_every_key([table.source for table in tables]),
+        max((table.options for table in tables), key=len),
+    )
     columns, partial = _shared_columns(sources)
     conformed = [_conformed(source, columns) for source in sources]
     fields = [
@@ -49,7 +54,12 @@ def assemble(name: str, tables: Sequence[Table], options: ReadOptions, notes: Se
         [f for f in fields if f.column.startswith("act_")], conformed, options
     )
 
-    ordered = [put_in_order(source) for source in progress.tracked("Indexing", sources, len(sources))]
+    ordered = [
+        put_in_order(
+            table.source, "s" if table.source.step_seconds else table.options.get("time_unit") or "s"
+        )
+        for table in progress.tracked("Indexing", tables, len(tables))
+    ]
     episodes, first_steps = _index(tables, ordered)
     parts = [
         Part(replace(one, source=source).stream, starts, one.lengths)
@@ -58,19 +68,41 @@ def assemble(name: str, tables: Sequence[Table], options: ReadOptions, notes: Se
 
     declared = [source.declared for source in sources if source.declared]
     games = {schema.game for schema in declared if schema.game}
-    durations = [
-        duration
+    durations = {
+        one.source.name: duration
         for one in ordered
-        if (duration := (one.source.declared and one.source.declared.step_seconds) or one.step_seconds)
+        if (
+            duration := one.source.step_seconds
+            or (one.source.declared and one.source.declared.step_seconds)
+            or one.step_seconds
+        )
+    }
+    sensors = {schema.sensors for schema in declared if schema.sensors}
+    uneven = [
+        one
+        for one, table in zip(ordered, tables, strict=True)
+        if one.is_uneven and table.options.get("tick") is None
     ]
     schema = Schema(
         observations=tuple(field for field in fields if field.column.startswith("obs_")),
         actions=tuple(actions),
         game=games.pop() if len(games) == 1 else None,
-        step_seconds=median(durations) if durations else None,
+        step_seconds=median(durations.values()) if durations else None,
+        sensors=sensors.pop() if len(sensors) == 1 else (),
     )
     notes = [
         *notes,
+        *(note for source in sources for note in source.notes),
+        *cautions.on_uneven_timing([one.source.name for one in uneven]),
+        *cautions.on_durations({} if uneven else durations),
+        *cautions.on_confounding(
+            "level",
+            {
+                (episodes.players[player], level)
+                for player, level in zip(episodes.player.tolist(), episodes.level.tolist(), strict=True)
+            },
+        ),
+        *cautions.on_confounding("build", _builds(tables, ordered, sources)),
         *action_notes,
         *case_twins("player", episodes.players),
         *case_twins("level", episodes.levels),
@@ -83,7 +115,36 @@ def assemble(name: str, tables: Sequence[Table], options: ReadOptions, notes: Se
     ]
     if partial:
         notes.append(f"Not every file has {listing(partial)}. Only the columns that all have are used.")
-    return Recording(name, schema, episodes, columns, parts, tuple(notes))
+    return Recording(
+        name, schema, episodes, columns, parts, tuple(notes), any(one.step_ranges is None for one in uneven)
+    )
+
+
+def _with_every_key(sources: Sequence[Source]) -> list[Source]:
+    """A key that a log of events never mentions was not pressed there."""
+    keys = dict.fromkeys(key for source in sources for key in source.keys if key in source.columns.names)
+    return [
+        source.with_constants({key: 0 for key in keys if key not in source.columns.names})
+        if source.keys
+        else source
+        for source in sources
+    ]
+
+
+def _builds(
+    tables: Sequence[Table], ordered: Sequence[Ordered], sources: Sequence[Source]
+) -> Iterator[tuple[str, object]]:
+    """Yield each player with each build that they played, which shows in a column of that name or in what it logs."""
+    for table, one, source in zip(tables, ordered, sources, strict=True):
+        names, builds = source.columns.names, [None] * len(one.lengths)
+        logged = frozenset(name for name in names if name.startswith(("obs_", "act_")))
+        if column := column_named(source, "build"):
+            firsts = offsets(one.lengths)[:-1]
+            builds = (
+                source.column(column).take(firsts if one.order is None else one.order[firsts]).to_pylist()
+            )
+        for player, build in zip(one.keys.get("player") or [table.player] * len(builds), builds, strict=True):
+            yield player, (str(build), logged)
 
 
 def _shared_columns(sources: Sequence[Source]) -> tuple[pa.Schema, list[str]]:

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from playprint.formats.options import ReadOptions
-from playprint.formats.roles import names_an_action
+from playprint.formats.roles import header_likeness
 from playprint.formats.source import Source, abridged, read_text
 from playprint.support.errors import PlayprintError
 
@@ -60,16 +60,18 @@ def write(file: BinaryIO, tables: Iterator[pa.Table], separator: str) -> None:
 
 
 def _find_header(lines: list[str], options: ReadOptions) -> tuple[int, str, list[str]]:
-    """Return the header's row, separator and names: the first of the fullest lines that name an action."""
+    """Return the header's row, separator and names: the first of the fullest lines that look like one."""
     readings = [
         (row, separator, _split(line, separator))
         for row, line in enumerate(lines)
         for separator in SEPARATORS
     ]
 
-    def merit(reading: tuple[int, str, list[str]]) -> tuple[bool, int]:
+    def merit(reading: tuple[int, str, list[str]]) -> tuple[int, int]:
         names = reading[2]
-        return any(names_an_action(name, options) for name in names if name), sum(map(bool, names))
+        return max((header_likeness(name, options) for name in names if name), default=0), sum(
+            map(bool, names)
+        )
 
     return max(readings, key=merit)
 

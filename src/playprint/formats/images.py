@@ -12,12 +12,11 @@ import pyarrow.compute as pc
 
 from playprint.formats.source import Source
 from playprint.recordings import frames
+from playprint.recordings.frames import LARGEST_SIDE, is_picture
 from playprint.recordings.recording import BATCH_CELLS
 from playprint.recordings.values import elements, is_vector
 from playprint.support.arrays import Array
 
-LARGEST_SIDE = 4096
-SMALLEST_SIDE_OF_A_GRID = 24  # smaller grids of numbers are read as vectors
 _REMEDY = "Store one frame for each step, as 8-bit PNG, JPEG, or a uint8 array of height x width x channels."
 
 
@@ -26,7 +25,9 @@ def with_frames(source: Source) -> Source:
     shapes = {
         field.name: shape
         for field in source.columns
-        if field.name.startswith("obs_") and (shape := _shape(source, field))
+        if field.name.startswith("obs_")
+        and field.name not in source.frame_shapes
+        and (shape := _shape(source, field))
     }
     if not shapes:
         return source
@@ -50,7 +51,7 @@ def with_frames(source: Source) -> Source:
             yield table
 
     columns = pa.schema([f.with_type(frames.CELL_TYPE) if f.name in shapes else f for f in source.columns])
-    return replace(source, columns=columns, stream=stream, frame_shapes=shapes)
+    return replace(source, columns=columns, stream=stream, frame_shapes={**source.frame_shapes, **shapes})
 
 
 def arrays_as_cells(cells: Any) -> Any:
@@ -62,10 +63,6 @@ def arrays_as_cells(cells: Any) -> Any:
     return [None if _is_gap(cell) else pack(cell) for cell in cells]
 
 
-def is_picture(shape: Sequence[int]) -> bool:
-    return sum(side >= SMALLEST_SIDE_OF_A_GRID for side in shape) >= 2
-
-
 def _is_gap(cell: object) -> bool:
     return cell is None or (isinstance(cell, float) and math.isnan(cell))
 
@@ -75,6 +72,8 @@ def _shape(source: Source, field: pa.Field) -> frames.Shape | None:
     is_grid = is_vector(kind) and is_vector(kind.value_type)
     if not (pa.types.is_binary(kind) or pa.types.is_large_binary(kind) or is_grid):
         return None
+    if source.declared and (stated := source.declared.fields.get(field.name)) and stated.shape:
+        return stated.shape
     done = 0
     for table in source.stream([field.name]):
         column = table[field.name].combine_chunks()

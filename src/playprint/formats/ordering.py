@@ -15,6 +15,8 @@ from playprint.recordings.values import as_numbers
 from playprint.support.arrays import Floats, Ints, changes, group_numbers
 from playprint.support.errors import PlayprintError
 
+UNEVEN_SHARE = 0.15
+
 
 @dataclass(frozen=True)
 class Ordered:
@@ -25,6 +27,7 @@ class Ordered:
     lengths: Ints
     step_ranges: Floats | None  # each stretch's first and last step, if the table numbers them
     step_seconds: float | None
+    is_uneven: bool
     order: Ints | None  # None where the rows are in order already, and so can be streamed
 
     def stream(self, columns: Sequence[str]) -> Iterator[pa.Table]:
@@ -33,14 +36,14 @@ class Ordered:
         return iter([self.source.load(columns).take(self.order)])
 
 
-def put_in_order(source: Source) -> Ordered:
+def put_in_order(source: Source, time_unit: str = "s") -> Ordered:
     keys = {name: _key(source, name) for name in KEY_COLUMNS if name in source.columns.names}
     codes = [key.indices.to_numpy() for key in keys.values()] or [np.zeros(source.rows, dtype=np.int8)]
     openers = np.flatnonzero(changes(*codes))
     stretch = np.repeat(
         group_numbers(*(code[openers] for code in codes)), np.diff(openers, append=source.rows)
     )
-    steps, seconds = _steps_and_seconds(source)
+    steps, seconds = _steps_and_seconds(source, time_unit)
     moments = next((moments for moments in (steps, seconds) if moments is not None), np.arange(source.rows))
 
     goes_back = (np.diff(moments) < 0) & (np.diff(stretch) == 0)
@@ -63,8 +66,19 @@ def put_in_order(source: Source) -> Ordered:
         lengths,
         step_ranges,
         typical if typical > 0 else None,
+        _is_uneven(durations),
         None if is_ordered else order,
     )
+
+
+def _is_uneven(durations: Floats) -> bool:
+    """A frame rate that wavers, a pause and a clock too coarse for its steps are all even enough."""
+    if len(durations) < 5 or not durations.any():
+        return False
+    typical, lengths = np.median(durations), np.unique(durations.round(6))
+    if typical == 0 and len(lengths) == 2 and durations.mean() < lengths[1] / 2:
+        return False
+    return bool(typical == 0 or np.mean(np.abs(durations / typical - 1) > 0.6) > UNEVEN_SHARE)
 
 
 def _key(source: Source, name: str) -> pa.DictionaryArray:
@@ -75,14 +89,14 @@ def _key(source: Source, name: str) -> pa.DictionaryArray:
     return pc.dictionary_encode(column.fill_null(""))
 
 
-def _steps_and_seconds(source: Source) -> tuple[Floats | None, Floats | None]:
+def _steps_and_seconds(source: Source, unit: str) -> tuple[Floats | None, Floats | None]:
     names = source.columns.names
     if "step" not in names:
-        return None, _complete(source, "time", times.seconds(source)) if "time" in names else None
+        return None, _complete(source, "time", times.seconds(source, unit)) if "time" in names else None
     steps = _complete(source, "step", _step_numbers(source))
     # The steps give the order, so times that cannot be read cost only the step's duration.
     with suppress(PlayprintError):
-        return steps, times.seconds(source) if "time" in names else None
+        return steps, times.seconds(source, unit) if "time" in names else None
     return steps, None
 
 

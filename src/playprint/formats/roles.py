@@ -38,8 +38,16 @@ def matches(column: str, pattern: str) -> bool:
     )
 
 
-def names_an_action(cell: str, options: ReadOptions) -> bool:
+def header_likeness(cell: str, options: ReadOptions) -> int:
+    """In a log of events, the actions' names are values and no sign of the header."""
+    event = options.get("event_column") or ("event" if options.get("tick") else None)
+    if event and plain(cell) == plain(event):
+        return 2
     return any(matches(cell, pattern) for pattern in patterns(options.get("actions")) or ["act_?*"])
+
+
+def column_named(source: Source, name: str) -> str | None:
+    return next((column for column in source.columns.names if name and plain(column) == plain(name)), None)
 
 
 def with_standard_names(source: Source, options: ReadOptions, player_optional: bool) -> Source:
@@ -56,7 +64,8 @@ def with_standard_names(source: Source, options: ReadOptions, player_optional: b
             yield table.rename_columns(list(columns))
 
     columns = pa.schema([(renamed[field.name], field.type) for field in source.columns])
-    return replace(source, columns=columns, stream=stream)
+    shapes = {renamed[name]: shape for name, shape in source.frame_shapes.items()}
+    return replace(source, columns=columns, stream=stream, frame_shapes=shapes)
 
 
 def _standard_names(source: Source, options: ReadOptions, player_optional: bool) -> dict[str, str]:
@@ -66,7 +75,7 @@ def _standard_names(source: Source, options: ReadOptions, player_optional: bool)
     for role, wanted in asked.items():
         if wanted is None:
             continue
-        found = next((column for column in columns if plain(column) == plain(wanted)), None)
+        found = column_named(source, wanted)
         if found in taken:
             raise PlayprintError(
                 f"{source.name}: {wanted!r} cannot be both {taken[found]} and {role}. Choose one."
@@ -74,7 +83,7 @@ def _standard_names(source: Source, options: ReadOptions, player_optional: bool)
         if found is not None:
             taken[found] = role
         elif not (source.declared or (role == "player" and player_optional)):
-            raise _no_such_column(source, f"--{role}-column", wanted)
+            raise no_such_column(source, f"--{role}-column", wanted)
     for column in columns:
         if column not in taken and plain(column) in SINGLE_ROLES and plain(column) not in taken.values():
             taken[column] = plain(column)
@@ -89,7 +98,7 @@ def _standard_names(source: Source, options: ReadOptions, player_optional: bool)
             # Naming a column outright overrides a standard name: `--observations level`.
             chosen += [column for column in columns if _is_displaced(column, pattern, taken, asked)]
             if given[option] and not chosen:
-                raise _no_such_column(source, f"--{option}", pattern)
+                raise no_such_column(source, f"--{option}", pattern)
             taken |= {column: prefix + plain(column).removeprefix(prefix) for column in chosen}
 
     if not any(name.startswith("act_") for name in taken.values()):
@@ -116,11 +125,12 @@ def _carried_name(column: str) -> str:
 def no_actions(name: str, columns: Iterable[str]) -> PlayprintError:
     return PlayprintError(
         f"{name}: no column holds actions. The columns are: {_quoted(columns)}. "
-        "Name the action columns with --actions, or start their names with act_."
+        "Name the action columns with --actions, or start their names with act_. "
+        "For a log of presses and releases, give --event-column and --tick."
     )
 
 
-def _no_such_column(source: Source, option: str, wanted: str) -> PlayprintError:
+def no_such_column(source: Source, option: str, wanted: str) -> PlayprintError:
     names = source.columns.names
     return PlayprintError(
         f"{source.name}: no column is left that matches {option} {wanted!r}. "

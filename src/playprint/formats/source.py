@@ -1,13 +1,19 @@
 """One table as a reader hands it over, whatever its format."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
+from playprint.recordings.frames import CELL_TYPE, Shape, to_cells
+from playprint.recordings.recording import BATCH_CELLS
 from playprint.recordings.schema import Schema
+from playprint.support.arrays import Array
 from playprint.support.errors import PlayprintError
 
 
@@ -25,11 +31,54 @@ class Source:
     is_text: bool = False  # whether a string may spell a number
     declared: Schema | None = None
     frame_shapes: Mapping[str, tuple[int, int, int]] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    step_seconds: float | None = None
+    keys: tuple[str, ...] = ()  # the actions that a log of events has, because they were used in it
 
     @classmethod
     def holding(cls, name: str, table: pa.Table, **details: Any) -> "Source":
         _require_distinct(name, table.column_names)
         return cls(name, table.schema, len(table), lambda columns: iter([table.select(columns)]), **details)
+
+    def with_constants(self, values: Mapping[str, object]) -> "Source":
+        """Add columns that have one value. They replace any of the same name, in any letter case."""
+        if not values:
+            return self
+        kept = [one for one in self.columns if one.name.strip().casefold() not in values]
+
+        def stream(columns: Sequence[str]) -> Iterator[pa.Table]:
+            for table in self.stream(
+                [name for name in columns if name not in values] or self.columns.names[:1]
+            ):
+                yield pa.table(
+                    {
+                        name: pa.repeat(values[name], len(table)) if name in values else table[name]
+                        for name in columns
+                    }
+                )
+
+        added = [pa.field(name, pa.scalar(value).type) for name, value in values.items()]
+        return replace(self, columns=pa.schema([*kept, *added]), stream=stream)
+
+    def with_frames(self, column: str, shape: Shape, frames: Callable[[], Iterator[Array]]) -> "Source":
+        """Add a column that is decoded whenever it is read. `frames` yields one for each row."""
+        size = max(1, 8 * BATCH_CELLS // math.prod(shape))
+
+        def stream(columns: Sequence[str]) -> Iterator[pa.Table]:
+            if column not in columns:
+                yield from self.stream(columns)
+                return
+            pictures = frames()
+            for table in self.stream([name for name in columns if name != column] or self.columns.names[:1]):
+                for part in (table.slice(start, size) for start in range(0, len(table), size)):
+                    cells = to_cells(np.array(list(islice(pictures, len(part)))))
+                    yield part.append_column(column, cells).select(columns)
+
+        _require_distinct(self.name, [*self.columns.names, column])
+        columns = self.columns.append(pa.field(column, CELL_TYPE))
+        return replace(
+            self, columns=columns, stream=stream, frame_shapes={**self.frame_shapes, column: shape}
+        )
 
     def load(self, columns: Sequence[str]) -> pa.Table:
         return pa.concat_tables(self.stream(columns))

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from playprint.formats.options import UNIT_SECONDS
 from playprint.formats.source import Source, abridged
 from playprint.recordings.values import as_numbers
 from playprint.support.arrays import Floats
@@ -25,11 +26,10 @@ _DATE_FORMS = (
     "%d %B %Y",
     "%B %d %Y",
 )
-_UNIT_SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 
 
-def seconds(source: Source) -> Floats:
-    """Return seconds from any fixed moment, with NaN for empty cells."""
+def seconds(source: Source, unit: str) -> Floats:
+    """Return seconds from any fixed moment, with NaN for empty cells. Plain numbers are in `unit`."""
     column = source.column("time")
     if pa.types.is_string(column.type):
         for kind in pa.timestamp("ns"), pa.timestamp("ns", "UTC"):
@@ -48,8 +48,8 @@ def seconds(source: Source) -> Floats:
         raise source.error(0, "time", f"its type, {column.type}, is not a time. Store seconds or timestamps.")
     if pa.types.is_temporal(column.type):
         ticks = column.cast(pa.int64())
-        return as_numbers(pc.subtract(ticks, pc.min(ticks))) * _UNIT_SECONDS[column.type.unit]
-    return as_numbers(column)
+        return as_numbers(pc.subtract(ticks, pc.min(ticks))) * UNIT_SECONDS[column.type.unit]
+    return as_numbers(column) * UNIT_SECONDS[unit]
 
 
 def _spelled_seconds(source: Source, texts: pa.Array) -> Floats:

@@ -51,7 +51,7 @@ def _parsed(source: Source, discrete: list[str]) -> Source:
             parsed = cells.parse(column, fault, labels_allowed=False)
             if has_role or _spells_the_same(parsed, column):
                 columns[name] = parsed
-    return Source.holding(source.name, pa.table(columns), place=source.place)
+    return Source.holding(source.name, pa.table(columns), place=source.place, notes=source.notes)
 
 
 def _fault(source: Source, column: str, row: int, problem: str) -> PlayprintError:

@@ -23,7 +23,8 @@ SUFFIXES = (".parquet", ".csv", ".tsv", ".json", ".jsonl", ".ndjson")
 def require_format(path: Path, has_frames: bool = False) -> None:
     if has_frames and path.suffix.lower() != ".parquet":
         raise PlayprintError(
-            f"{path}: only Parquet can hold frames. End the name with .parquet, or leave the frames out."
+            f"{path}: only Parquet can hold frames. "
+            "End the name with .parquet, or leave the frames out with --observations."
         )
     if path.suffix.lower() not in SUFFIXES:
         raise PlayprintError(

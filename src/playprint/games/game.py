@@ -1,5 +1,6 @@
 """What `record` needs of a game."""
 
+import math
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Protocol
@@ -7,13 +8,15 @@ from typing import Protocol
 import numpy as np
 import pyarrow as pa
 
-from playprint.recordings.frames import to_cells
+from playprint.games.policies import Policy
 from playprint.recordings.player import Columns, Player
-from playprint.recordings.schema import Schema
-from playprint.support.arrays import Array
+from playprint.recordings.schema import Action, Schema
+from playprint.support.arrays import Floats
+from playprint.support.errors import PlayprintError
 
+Maker = Callable[[], Player | Policy]
 # Who plays: a name, and how to make them. None stands for the game's own player of that name.
-Cast = Mapping[str, Callable[[], Player] | None]
+Cast = Mapping[str, Maker | None]
 Job = Callable[[], Iterator[pa.Table]]
 
 
@@ -31,6 +34,10 @@ class Game(Protocol):
         """Those that `all` stands for."""
 
     @property
+    def observed(self) -> Sequence[str]:
+        """The columns of observations that are kept, in order."""
+
+    @property
     def keeps_frames(self) -> bool: ...
 
     def jobs(self, cast: Cast, steps: int, seed: int) -> Sequence[Job]:
@@ -46,18 +53,19 @@ def derived_seed(seed: int, *parts: object) -> int:
     )
 
 
-def as_table(steps: Sequence[Columns], **constants: object) -> pa.Table:
-    """Join steps, or stretches of them."""
-    columns = {name: _column(np.concatenate([step[name] for step in steps])) for name in steps[0]}
-    length = len(next(iter(columns.values())))
-    return pa.table({name: pa.repeat(value, length) for name, value in constants.items()} | columns)
-
-
-def _column(values: Array) -> pa.Array:
-    if values.ndim == 4:
-        return to_cells(values)
-    return (
-        pa.array(values)
-        if values.ndim == 1
-        else pa.FixedSizeListArray.from_arrays(values.ravel(), values.shape[1])
-    )
+def checked_choices(chosen: Columns, actions: Sequence[Action]) -> Floats:
+    """Return one game's actions in order. A vector may come whole or as numbered columns."""
+    values = []
+    for action in actions:
+        column, _, index = action.name.rpartition("_")
+        try:
+            value = float(chosen[action.name][0] if action.name in chosen else chosen[column][0][int(index)])
+        except (LookupError, TypeError, ValueError) as error:
+            raise PlayprintError(
+                f"The player gave no number for {action.name}. Return a column for each action."
+            ) from error
+        if not (math.isfinite(value) if action.choices is None else value in range(action.choices)):
+            wanted = f"0 to {action.choices - 1}" if action.choices else "a finite number"
+            raise PlayprintError(f"The player chose {value:g} for {action.name}, which takes {wanted}.")
+        values.append(value)
+    return np.array(values)

@@ -1,6 +1,6 @@
 """Recording any Gymnasium environment."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import count
 from typing import Any, TypeVar
@@ -10,10 +10,12 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 
-from playprint.games import spaces
-from playprint.games.game import Cast, Job, as_table, derived_seed
-from playprint.recordings.player import Columns, Player
+from playprint.games.game import Cast, Job, Maker, checked_choices, derived_seed
+from playprint.games.policies import Policy
+from playprint.protocols import spaces
+from playprint.recordings.player import Columns
 from playprint.recordings.schema import Field, Schema
+from playprint.recordings.tables import as_table
 from playprint.support.arrays import Array
 from playprint.support.errors import PlayprintError, listing, require_choice
 
@@ -58,15 +60,17 @@ class Gym:
         actions = _named_like(name, actions, like.actions if like else ())
         self.schema = Schema((), tuple(actions), name, seconds if isinstance(seconds, float) else None)
 
+    @property
+    def observed(self) -> list[str]:
+        return [field.name for field in self.fields] * self.keeps_state + ["obs_frames"] * self.renders
+
     def jobs(self, cast: Cast, steps: int, seed: int) -> list[Job]:
         """One job, since environments need not be safe to run in threads."""
         return [
             lambda: (table for name, make in cast.items() for table in self._play(name, make, steps, seed))
         ]
 
-    def _play(
-        self, name: str, make: Callable[[], Player] | None, steps: int, seed: int
-    ) -> Iterator[pa.Table]:
+    def _play(self, name: str, make: Maker | None, steps: int, seed: int) -> Iterator[pa.Table]:
         player, names = make() if make else None, [action.name for action in self.schema.actions]
         with self.make() as game:
             space = game.action_space
@@ -79,8 +83,12 @@ class Gym:
                 for step in count():
                     seen, mask = self._seen(game, observation), spaces.mask_of(space, observation, info)
                     masks = {} if mask is None else {names[0].replace("act_", "mask_", 1): mask[None] != 0}
-                    if player:
-                        action = spaces.as_action(space, _in_order(player.act(seen, masks), names))
+                    if isinstance(player, Policy):
+                        action = _decided(player, space, observation)
+                    elif player:
+                        action = spaces.as_action(
+                            space, iter(checked_choices(player.act(seen, masks), self.schema.actions))
+                        )
                     else:
                         action = space.sample(mask)
                     row = {"step": np.array([step]), **seen, **masks}
@@ -133,7 +141,14 @@ def _named_like(game: str, own: list[AnyField], wanted: Sequence[Field]) -> list
     ]
 
 
-def _in_order(chosen: Columns, names: Sequence[str]) -> Iterator[float]:
-    for name in names:
-        column, _, index = name.rpartition("_")
-        yield float(chosen[name][0] if name in chosen else chosen[column][0, int(index)])
+def _decided(policy: Policy, space: spaces.Space, observation: Any) -> Any:
+    """Take a list for an array and a float for a whole number, as most environments do."""
+    action = policy.decide(observation)
+    try:
+        numbers = np.concatenate(spaces.as_numbers(space, action))
+        tidy = spaces.as_action(space, iter(numbers))
+    except (LookupError, TypeError, ValueError, OverflowError) as error:
+        raise policy.refusal(action, f"an element of {space}") from error
+    if len(numbers) != len(spaces.action_fields(space)) or not space.contains(tidy):
+        raise policy.refusal(action, f"an element of {space}")
+    return tidy

@@ -13,7 +13,9 @@ from playprint.support import progress
 from playprint.support.compiled import thread_count
 
 
-def record_parts(game: Game, cast: Cast, steps: int, seed: int, folder: Path) -> list[Path]:
+def record_parts(
+    game: Game, cast: Cast, steps: int, seed: int, folder: Path, in_turn: bool = False
+) -> list[Path]:
     jobs = game.jobs(cast, steps, seed)
     given_up = threading.Event()
 
@@ -30,7 +32,7 @@ def record_parts(game: Game, cast: Cast, steps: int, seed: int, folder: Path) ->
         return path
 
     with progress.task("Playing", steps * len(cast)) as advance:
-        pool = ThreadPoolExecutor(thread_count())
+        pool = ThreadPoolExecutor(1 if in_turn else thread_count())
         try:
             return list(pool.map(run, range(len(jobs))))
         finally:

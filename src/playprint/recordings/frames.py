@@ -4,6 +4,7 @@ That is lossless, says its own shape, and opens with `numpy.load`. Parquet's com
 """
 
 import io
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +15,12 @@ Shape = tuple[int, int, int]
 
 CELL_TYPE = pa.large_binary()
 STACK = 4  # frames in one observation: they are stored once, and stacked on reading
+LARGEST_SIDE = 4096
+SMALLEST_SIDE_OF_A_GRID = 24  # smaller grids of numbers are read as vectors
+
+
+def is_picture(shape: Sequence[int]) -> bool:
+    return sum(side >= SMALLEST_SIDE_OF_A_GRID for side in shape) >= 2
 
 
 def header(shape: Shape) -> bytes:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -30,7 +31,7 @@ class Part:
 class Recording:
     """Recorded play, as `playprint.read` returns it. Parquet files stay on disk until they are needed.
 
-    Its public members are `players`, `steps`, `notes` and `to_table`.
+    Its public members are `players`, `steps`, `notes`, `to_table` and `from_arrays`.
     """
 
     name: str
@@ -39,6 +40,40 @@ class Recording:
     columns: pa.Schema  # everything but the key columns, which `episodes` holds
     parts: Sequence[Part]
     notes: tuple[str, ...] = ()
+    is_uneven: bool = False  # whether some rows are events at any times, and not steps
+
+    @staticmethod
+    def from_arrays(
+        observations: Any,
+        actions: Any,
+        *,
+        player: Any = "player",
+        episode: Any = None,
+        rewards: Any = None,
+        terminated: Any = None,
+        truncated: Any = None,
+        masks: Any = None,
+        session: Any = None,
+        level: Any = None,
+        step_seconds: float | None = None,
+        discrete: str | Sequence[str] | None = None,
+        continuous: str | Sequence[str] | None = None,
+    ) -> "Recording":
+        """Make a recording of arrays that have a row for each step. Nothing is written.
+
+        Args:
+            observations, actions, masks: An array, or a dict of named ones. Observations may be frames, or None.
+            player, episode, session, level: A name for each step, or one for all. Without `episode`, a new one
+                begins after each step that is `terminated` or `truncated`.
+        """
+        from playprint.formats.given_arrays import recording_of
+
+        features = {"obs": observations, "act": actions, "mask": masks}
+        keys = {"player": player, "episode": episode, "session": session, "level": level}
+        outcomes = {"reward": rewards, "terminated": terminated, "truncated": truncated}
+        return recording_of(
+            features, keys | outcomes, step_seconds, {"discrete": discrete, "continuous": continuous}
+        )
 
     @property
     def players(self) -> tuple[str, ...]:

@@ -39,11 +39,20 @@ class Action(Field, frozen=True, omit_defaults=True):
         return self.choices is not None
 
 
+class Sensor(msgspec.Struct, frozen=True, omit_defaults=True):
+    """One of an engine's inputs, with the shape that the engine gave it."""
+
+    column: str
+    shape: tuple[int, ...]
+    frame: tuple[int, int, int] | None = None  # its shape in a recording, if it is a picture
+
+
 class Schema(msgspec.Struct, frozen=True):
     observations: tuple[Field, ...]
     actions: tuple[Action, ...]
     game: str | None = None
     step_seconds: float | None = None
+    sensors: tuple[Sensor, ...] = ()  # in the engine's order
 
     @property
     def screens(self) -> tuple[Field, ...]:

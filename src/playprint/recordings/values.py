@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from playprint.support.arrays import Floats, Hashes
 
 _EXACT_IN_FLOAT = 2**53
+_AT_REST = ("", "0", "-0", "none", "noop", "no_op", "nothing", "idle", "stay", "wait", "false")
 
 
 def is_vector(kind: pa.DataType) -> bool:
@@ -86,3 +87,7 @@ def _digest(content: bytes) -> int:
 def spelt(value: object) -> str:
     """Name a value in a result, alike whether it was stored as 1, 1.0 or true."""
     return "" if value is None else value if isinstance(value, str) else f"{value:.15g}"
+
+
+def is_at_rest(value: object) -> bool:
+    return spelt(value).casefold() in _AT_REST

@@ -44,6 +44,11 @@ def clone(
     if out is not None:
         require_writable(Path(out, FILE_NAME), force or add)
     recording = read(play, options)
+    if recording.is_uneven:
+        raise PlayprintError(
+            f"{recording.name}: its rows are unevenly timed, so a clone would learn the wrong holds and rates. "
+            "Make steps of them with --tick SECONDS or, if each row is one decision, give --tick 0."
+        )
 
     from playprint.clones import training  # torch takes seconds to load, and bad input should not wait for it
 

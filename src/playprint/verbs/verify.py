@@ -1,3 +1,4 @@
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -74,11 +75,12 @@ def verify(
             f"It has {listing(people.players)}, and the clones are {listing(clones.players)}."
         )
     fair, notes = fair_stretches(clones, people, all_play)
-    with TemporaryDirectory(prefix="playprint-") as folder:
+    with ExitStack() as cleanup:
         if played is not None:
             own_play = read(played, options)
         else:
             assert game is not None
+            folder = cleanup.enter_context(TemporaryDirectory(prefix="playprint-"))
             opened = open_game(game, [], level or _usual_level(people, game), people.schema)
             steps = steps or int(np.clip(np.median(people.episodes.player_steps), *USUAL_STEPS))
             own_play = read(

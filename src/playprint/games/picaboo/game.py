@@ -7,11 +7,14 @@ from itertools import count
 import numpy as np
 import pyarrow as pa
 
-from playprint.games.game import Cast, Job, derived_seed
+from playprint.games.game import Cast, Job, checked_choices, derived_seed
 from playprint.games.picaboo.match import SCHEMA, Match
-from playprint.games.picaboo.observations import KINDS, kinds_with
+from playprint.games.picaboo.observations import COLUMNS, KINDS, kinds_with
 from playprint.games.picaboo.personas import PERSONAS, Persona
 from playprint.games.picaboo.rules import SEATS
+from playprint.games.policies import Policy
+from playprint.protocols.picaboo import CHOICES
+from playprint.recordings.player import Columns, Player
 from playprint.recordings.schema import Schema
 from playprint.support.errors import PlayprintError, require_choice
 
@@ -27,6 +30,7 @@ class Picaboo:
             raise PlayprintError("Pic-a-boo has only one room. Leave out --level.")
         self.shown = kinds_with(like.observations) if like else []
         self.observe = observe or self.shown or ["fair"]
+        self.observed = [column for kind in self.observe for column in COLUMNS[kind]]
         self.keeps_frames = "pixels" in self.observe
 
     def jobs(self, cast: Cast, steps: int, seed: int) -> list[Job]:
@@ -50,11 +54,37 @@ class Picaboo:
                 random.permutation(list(lacking)).tolist(), key=lambda name: -lacking[name] * random.random()
             )
             seated = random.permutation(by_need[:SEATS]).tolist()
-            players = [(cast.get(name) or partial(Persona, name))() for name in seated]
-            match = Match(f"{seed}-{number}", players, derived_seed(seed, number), shown=self.shown)
+            players: list[Player] = [
+                _Guest(make(), self.observed) if (make := cast.get(name)) else Persona(name)
+                for name in seated
+            ]
+            match = Match(
+                f"{seed}-{number}", players, derived_seed(seed, number), shown=[*self.shown, *self.observe]
+            )
             while not match.is_over and len(match.actions) < max(lacking[name] for name in seated):
                 match.tick()
             for seat, name in enumerate(seated):
                 if kept := min(lacking[name], len(match.actions)):
                     lacking[name] -= kept
                     yield match.rows(seat, name, self.observe, 0, kept)
+
+
+class _Guest:
+    """Any other player. A policy is shown what `PicabooEnv` would show it."""
+
+    def __init__(self, player: Player | Policy, observed: Sequence[str]) -> None:
+        self.player, self.observed = player, observed
+
+    def reset(self, seed: int) -> None:
+        self.player.reset(seed)
+
+    def act(self, observations: Columns, masks: Columns | None = None) -> Columns:
+        if isinstance(self.player, Policy):
+            seen = [observations[name][0] for name in self.observed]
+            numbers = self.player.numbers(
+                seen[0] if len(seen) == 1 else np.concatenate(seen, axis=None), len(CHOICES)
+            )
+            chosen: Columns = dict(zip(CHOICES, numbers[:, None], strict=True))
+        else:
+            chosen = self.player.act(observations)
+        return dict(zip(CHOICES, checked_choices(chosen, SCHEMA.actions)[:, None], strict=True))

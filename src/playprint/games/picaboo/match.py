@@ -8,12 +8,13 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pyarrow as pa
 
-from playprint.games.game import as_table, derived_seed
+from playprint.games.game import derived_seed
 from playprint.games.picaboo import observations, rules
 from playprint.games.picaboo.rules import SEATS
 from playprint.protocols.picaboo import ACTIONS, CHOICES, GAME
 from playprint.recordings.player import Player
 from playprint.recordings.schema import Schema
+from playprint.recordings.tables import as_table
 from playprint.support.arrays import Ints
 from playprint.support.errors import PlayprintError
 

@@ -30,14 +30,14 @@ FAIR_COLUMNS = (
     *(f"obs_{name}" for name in _OWN),
     *(f"obs_rival{n}_{part}" for n in (1, 2, 3) for part in _OF_RIVAL),
 )
-_COLUMNS = {"fair": FAIR_COLUMNS, "paper": PAPER_COLUMNS, "pixels": ("obs_frames",)}
+COLUMNS = {"fair": FAIR_COLUMNS, "paper": PAPER_COLUMNS, "pixels": ("obs_frames",)}
 _IN_TURN = (np.arange(SEATS)[:, None] + np.arange(SEATS)) % SEATS
 
 
 def kinds_with(fields: Iterable[Field]) -> list[str]:
     """Return the kinds of observation that hold any of these fields."""
     names = {field.name for field in fields}
-    return [kind for kind, columns in _COLUMNS.items() if names.intersection(columns)]
+    return [kind for kind, columns in COLUMNS.items() if names.intersection(columns)]
 
 
 def observe(state: Ints, kind: str) -> Array:
@@ -58,7 +58,7 @@ def observe(state: Ints, kind: str) -> Array:
 
 def as_columns(seen: Array, kind: str) -> dict[str, Array]:
     """Name the observations of several steps or seats."""
-    return dict(zip(_COLUMNS[kind], [seen] if kind == "pixels" else seen.T, strict=True))
+    return dict(zip(COLUMNS[kind], [seen] if kind == "pixels" else seen.T, strict=True))
 
 
 @kernel

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pyarrow as pa
 
-from playprint.games.game import as_table
 from playprint.games.picaboo.match import REPLAY_COLUMNS, replay, seen_from
 from playprint.games.picaboo.observations import KINDS
 from playprint.recordings.recording import Recording
+from playprint.recordings.tables import as_table
 from playprint.support.arrays import Ints, changes
 from playprint.support.errors import PlayprintError, listing, require_choice
 

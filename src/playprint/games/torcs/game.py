@@ -1,19 +1,21 @@
 """Recording TORCS."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import count
 
 import numpy as np
 import pyarrow as pa
 
-from playprint.games.game import Cast, Job, as_table, derived_seed
+from playprint.games.game import Cast, Job, Maker, checked_choices, derived_seed
+from playprint.games.policies import Policy
 from playprint.games.torcs import setup
 from playprint.games.torcs.drivers import STYLES, Driver
 from playprint.games.torcs.environment import STEP_SECONDS, Observation, TorcsEnv
 from playprint.games.torcs.process import SENSORS
 from playprint.recordings.player import Columns, Player
 from playprint.recordings.schema import Action, Schema
+from playprint.recordings.tables import as_table
 from playprint.support.arrays import Array
 
 CONTROLS = ("act_steer", "act_throttle")
@@ -35,12 +37,22 @@ class Torcs:
         self.environment = partial(TorcsEnv, observe=[*self.observe, *shown, "sensors"], track=self.track)
         self.environment()  # refuses now what it would refuse later
 
+    @property
+    def observed(self) -> list[str]:
+        return ["obs_frames"] * self.keeps_frames + [f"obs_{name}" for name in SENSORS] * (
+            "sensors" in self.observe
+        )
+
+    @staticmethod
+    def _chosen(player: Player | Policy, observation: Observation) -> Columns:
+        if isinstance(player, Policy):
+            return dict(zip(CONTROLS, player.numbers(observation, len(CONTROLS))[:, None], strict=True))
+        return player.act(_columns(observation, observation))
+
     def jobs(self, cast: Cast, steps: int, seed: int) -> list[Job]:
         return [partial(self._drive, name, make, steps, seed) for name, make in cast.items()]
 
-    def _drive(
-        self, name: str, make: Callable[[], Player] | None, steps: int, seed: int
-    ) -> Iterator[pa.Table]:
+    def _drive(self, name: str, make: Maker | None, steps: int, seed: int) -> Iterator[pa.Table]:
         player = make() if make else Driver(*STYLES[name]) if name in STYLES else None
         with self.environment(robot=None if player else name) as race:
             for episode in count(1):
@@ -50,8 +62,9 @@ class Torcs:
                 rows: list[Columns] = []
                 for step in count():
                     if player:
-                        chosen = player.act(_columns(observation, observation))
-                        controls = np.clip(np.concatenate([chosen[axis] for axis in CONTROLS]), -1, 1)
+                        controls = np.clip(
+                            checked_choices(self._chosen(player, observation), self.schema.actions), -1, 1
+                        )
                     else:
                         controls = info["controls"]
                     row = {"step": np.array([step]), "lap": np.array([info["lap"]])}

@@ -1,0 +1,1 @@
+"""The `.demo` files that Unity's ML-Agents records."""
