@@ -132,3 +132,16 @@ def test_people_are_identified_from_real_play(tmp_path):
     answers = pd.read_csv(tmp_path / "poker" / "answers.csv").set_index("unknown").player
     result = playprint.identify(tmp_path / "poker" / "known.parquet", tmp_path / "poker" / "unknown.parquet")
     assert np.mean([match.player == answers[match.unknown] for match in result.matches]) > 0.9
+
+
+def test_a_long_run_is_judged_by_its_stretches():
+    model, long = (
+        playprint.fit(scripted(ann=0.2, bob=-0.2)),
+        scripted(seed=1, episodes=9, steps=1024, who=0.1),
+    )
+    (whole,), parts = (playprint.identify(model, long, window=window).matches for window in (None, 1024))
+    assert whole.candidates[0].score == pytest.approx(
+        3 * np.mean([part.candidates[0].score for part in parts])
+    )
+    strangers = [part.stranger_probability for part in parts]
+    assert min(strangers) < whole.stranger_probability < max(strangers)

@@ -82,11 +82,12 @@ class Calibration(msgspec.Struct, frozen=True):
             tempered * (evidence.features * self.weights).sum(axis=2) + self.level_bonus * evidence.familiar
         )
 
-    def stranger_probability(self, evidence: Evidence, prior: float) -> Floats:
+    def acquaintance(self, evidence: Evidence) -> Floats:
+        """Return the log of how much likelier each run is from a known player than from a stranger."""
         signs = _signs_of_acquaintance(
             self.scores(evidence), np.ones(evidence.familiar.shape, dtype=bool), evidence
         )
-        return np.asarray(expit(np.log(prior / (1 - prior)) - (signs * self.stranger_weights).sum(axis=1)))
+        return np.asarray((signs * self.stranger_weights).sum(axis=1))
 
 
 def _fit_ranking(rehearsal: Rehearsal, tied: Flags) -> Calibration:

@@ -2,10 +2,11 @@
 
 import msgspec
 import numpy as np
-from scipy.special import softmax
+from scipy.special import expit, logit, softmax
 
 from playprint.analysis.coverage import notes_on_sharing
 from playprint.analysis.encoder import Encoder
+from playprint.analysis.folds import RUN_LENGTHS
 from playprint.analysis.identifier import LEAST_REHEARSED_RUNS, Identifier
 from playprint.analysis.results import Candidate, Identification, Match
 from playprint.recordings import splits
@@ -14,10 +15,11 @@ from playprint.recordings.splits import Runs
 from playprint.style.frechet import frechet_distances
 from playprint.style.measures import Measure, against
 from playprint.style.profiles import Profiles
-from playprint.support.arrays import Floats
+from playprint.support.arrays import Floats, offsets
 from playprint.support.errors import counted
 
 MOST_CANDIDATES = 100
+MOST_STRETCHES = 32
 
 
 def by_likelihood(
@@ -28,13 +30,20 @@ def by_likelihood(
     identifier: Identifier,
     prior: float,
 ) -> Identification:
-    evidence = identifier.evidence(unknown, runs.cut, encoder)
-    scores = identifier.calibration.scores(evidence)
-    stranger = identifier.calibration.stranger_probability(evidence, prior)
+    """A long run is weighed in stretches like those rehearsed. Whole, its rarest moves would outweigh its habits."""
+    counts = np.clip(runs.steps // max(RUN_LENGTHS), 1, MOST_STRETCHES)
+    evidence = identifier.evidence(unknown, splits.divided(runs, counts), encoder)
+
+    def mean(values: Floats) -> Floats:
+        return np.asarray(np.add.reduceat(values, offsets(counts)[:-1]) / counts[:, None])
+
+    # One player's stretches are far from independent, so their evidence does not simply add up.
+    scores = mean(identifier.calibration.scores(evidence)) * np.sqrt(counts)[:, None]
+    stranger = expit(logit(prior) - mean(identifier.calibration.acquaintance(evidence)[:, None])[:, 0])
     notes = list(unknown.notes)
     if identifier.rehearsed_runs < LEAST_REHEARSED_RUNS:
         notes.append("There is too little known play to check the probabilities on. Take them as rough.")
-    if new := np.count_nonzero(evidence.familiar.max(axis=1) < 0.5):
+    if new := np.count_nonzero(mean(evidence.familiar).max(axis=1) < 0.5):
         notes.append(
             f"The known play seems to lack the levels of {counted(new, 'run')}, "
             "so only habits that carry across levels count there."

@@ -77,6 +77,13 @@ def runs(episodes: Episodes, window: int | None = None) -> Runs:
     return Runs(Cut(starts, np.arange(len(starts))), player, start, steps)
 
 
+def divided(whole: Runs, counts: Ints) -> Cut:
+    """Cut each run into its count of equal parts."""
+    run = np.repeat(np.arange(len(counts)), counts)
+    starts = whole.cut.starts[run] + spans(np.zeros_like(counts), counts) * whole.steps[run] // counts[run]
+    return Cut(starts, np.arange(len(starts)))
+
+
 def resampling_blocks(episodes: Episodes) -> Blocks:
     """Cut each player's play into about `BLOCKS_PER_PLAYER` blocks that respect sessions and levels."""
     size = np.maximum(episodes.player_steps // BLOCKS_PER_PLAYER, SHORTEST_BLOCK)[episodes.player]
