@@ -1,13 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+UNITY := .venv/unity
 
 .PHONY: demo test lint
 
 demo: $(INSTALLED)
 	$(BIN)/playprint demo --out playprint-demo --force
 
-test: $(INSTALLED)
+test: $(INSTALLED) $(UNITY)/.installed
 	$(BIN)/pytest
 
 lint: $(INSTALLED)
@@ -19,4 +20,11 @@ lint: $(INSTALLED)
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --constraint constraints.txt --editable ".[dev]"
+	touch $@
+
+# The tests' stand-in for Unity needs only Unity's generated messages, which need an old protobuf.
+$(UNITY)/.installed: | $(INSTALLED)
+	$(PYTHON) -m venv $(UNITY)
+	$(UNITY)/bin/pip install --constraint constraints.txt grpcio
+	$(UNITY)/bin/pip install --no-deps --ignore-requires-python mlagents-envs==1.1.0 protobuf==3.20.3
 	touch $@

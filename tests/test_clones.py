@@ -63,7 +63,7 @@ def test_the_papers_clone_has_no_memory_and_draws_each_action_alone():
 def test_playing_and_scoring_agree_however_the_batches_fall(folder, tmp_path, monkeypatch):
     clones = Clones.load(folder)
     seen = {"obs_target": TARGETS["obs_target"][:60, :3]}
-    flown = left_to_play(clones.player("bob", greedy=True), seen)
+    flown = left_to_play(clones.player("bob", temperature=0), seen)
     columns = {name: rows.T.ravel() for name, rows in (seen | flown).items()}
     play = pd.DataFrame({"player": "bob", "episode": np.repeat(range(3), 60)} | columns)
     monkeypatch.setattr(recording, "BATCH_STEPS", 17)
@@ -91,7 +91,7 @@ def test_they_also_agree_on_vectors_labels_and_gaps(method, tmp_path):
     for weights in (*clones.networks.shared.values(), *clones.networks.own.values()):
         weights += random.normal(0, 0.05, weights.shape).astype(np.float32) * (weights.ndim > 1)
     seen = sights((80, 1))
-    flown = left_to_play(clones.player("ann", greedy=True), seen)
+    flown = left_to_play(clones.player("ann", temperature=0), seen)
     play = pd.DataFrame({name: rows.ravel() for name, rows in (seen | flown).items()}).assign(player="ann")
     playprint.score(clones, play, predictions=tmp_path / "guesses.parquet")
     assert play.act_a.nunique() > 1 < play.act_turn.nunique()
@@ -203,7 +203,7 @@ def test_play_too_large_for_memory_is_sampled_from_everyone(monkeypatch):
 
 def test_a_saved_clone_acts_without_torch(folder):
     code = (
-        "import sys, playprint; clone = playprint.Clones.load(sys.argv[1]).player('ann', greedy=True);"
+        "import sys, playprint; clone = playprint.Clones.load(sys.argv[1]).player('ann', temperature=0);"
         "print(clone.act({'obs_target': [0.0]})['act_steer'], 'torch' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code, folder], text=True).strip() == "[0.] False"
@@ -212,7 +212,7 @@ def test_a_saved_clone_acts_without_torch(folder):
 @pytest.mark.parametrize(("method", "steer"), [("styled", 24.895), ("paper", 32.021)])
 def test_clones_of_version_1_open(method, steer):
     clones = Clones.load(FIXTURES / f"clones-1-{method}.safetensors")
-    chosen = clones.player("ann", greedy=True).act({"obs_target": np.array([0, 0.8])})
+    chosen = clones.player("ann", temperature=0).act({"obs_target": np.array([0, 0.8])})
     assert chosen["act_steer"] == pytest.approx([0, steer], abs=0.01)
     assert playprint.score(clones, piloted(seed=1, episodes=1, **PILOTS)).players["bob"].best_clone == "bob"
 

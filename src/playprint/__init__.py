@@ -4,7 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from playprint.analysis.clone_results import Demo, Scores, SurveyResults, Verification
+    from playprint.analysis.clone_results import (
+        Demo,
+        Exported,
+        Scores,
+        SurveyResults,
+        UnityModel,
+        Verification,
+    )
     from playprint.analysis.model import Model
     from playprint.analysis.results import Comparison, Identification, Match, Played, Summary
     from playprint.clones.collection import Clones
@@ -13,10 +20,12 @@ if TYPE_CHECKING:
     from playprint.games.torcs.environment import TorcsEnv
     from playprint.recordings.recording import Recording
     from playprint.support.errors import PlayprintError
+    from playprint.verbs.check_unity import check_unity
     from playprint.verbs.clone import clone
     from playprint.verbs.compare import compare
     from playprint.verbs.convert import convert
     from playprint.verbs.demo import demo
+    from playprint.verbs.export import export
     from playprint.verbs.fit import fit
     from playprint.verbs.identify import identify
     from playprint.verbs.inspect import inspect
@@ -34,6 +43,7 @@ __all__ = [
     "Clones",
     "Comparison",
     "Demo",
+    "Exported",
     "Identification",
     "Match",
     "Model",
@@ -46,11 +56,14 @@ __all__ = [
     "Summary",
     "SurveyResults",
     "TorcsEnv",
+    "UnityModel",
     "Verification",
+    "check_unity",
     "clone",
     "compare",
     "convert",
     "demo",
+    "export",
     "fit",
     "identify",
     "inspect",
@@ -67,16 +80,16 @@ __all__ = [
 _HOMES = {
     "Clone": "clones.player",
     "Clones": "clones.collection",
-    "Demo": "analysis.clone_results",
     "Model": "analysis.model",
     "PicabooEnv": "games.picaboo.environment",
     "PicabooMatches": "games.picaboo.environment",
     "PlayprintError": "support.errors",
     "Recording": "recordings.recording",
-    "Scores": "analysis.clone_results",
-    "SurveyResults": "analysis.clone_results",
     "TorcsEnv": "games.torcs.environment",
-    "Verification": "analysis.clone_results",
+    **dict.fromkeys(
+        ["Demo", "Exported", "Scores", "SurveyResults", "UnityModel", "Verification"],
+        "analysis.clone_results",
+    ),
 }
 
 if not TYPE_CHECKING:

@@ -1,28 +1,16 @@
 """Each command is a thin call of the function of the same name."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option, Typer
 
 import playprint
-from playprint.cli import options
+from playprint.cli import clone_commands, options
 from playprint.cli.options import Force, Json, Paths, Seed, finds_states, reads_play
-from playprint.cli.terminal import print_json, working
-
-if TYPE_CHECKING:
-    from playprint.analysis.results import Result
+from playprint.cli.terminal import show, working
 
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-
-
-def _show(result: "Result", as_json: bool, written: Path | None = None) -> None:
-    if as_json:
-        print_json(result.to_json())
-    else:
-        from playprint.cli import render
-
-        render.show(result, written)
 
 
 def _print_version(wanted: bool) -> None:
@@ -54,7 +42,7 @@ def demo(
     """Record Pic-a-boo's scripted players, then compare, clone and verify them."""
     with working():
         result = playprint.demo(out=out, seed=seed, force=force)
-    _show(result, json)
+    show(result, json)
 
 
 @app.command()
@@ -71,7 +59,7 @@ def inspect(
     """Show what recordings hold, and how their columns were understood."""
     with working():
         result = playprint.inspect(paths, save=save, force=force, **shared)
-    _show(result, json)
+    show(result, json)
 
 
 @app.command()
@@ -89,7 +77,7 @@ def convert(
     """Write recordings as one file with the standard columns."""
     with working():
         result = playprint.convert(paths, out=out, observe=observe, force=force, **shared)
-    _show(result, json, out)
+    show(result, json, out)
 
 
 @app.command()
@@ -106,7 +94,7 @@ def fit(
     """Learn states and players' habits once, for compare and identify to reuse."""
     with working():
         model = playprint.fit(paths, out=out, seed=seed, force=force, **shared)
-    _show(model.summary(), json, out)
+    show(model.summary(), json, out)
 
 
 @app.command()
@@ -137,7 +125,7 @@ def compare(
             seed=seed,
             **shared,
         )
-    _show(result, json)
+    show(result, json)
 
 
 @app.command()
@@ -174,96 +162,14 @@ def identify(
             seed=seed,
             **shared,
         )
-    _show(result, json)
-
-
-@app.command()
-@reads_play
-def clone(
-    paths: Paths,
-    out: Annotated[Path, Option(metavar="DIR", help="The folder of clones to write.")],
-    method: Annotated[str | None, Option(metavar="NAME", help="styled (the default) or paper.")] = None,
-    add: Annotated[bool, Option("--add", help="Add new players to the clones in DIR.")] = False,
-    train_steps: Annotated[int | None, Option(metavar="N", help="Train on this many batches.")] = None,
-    seed: Seed = 0,
-    force: Force = False,
-    json: Json = False,
-    **shared: Any,
-) -> None:
-    """Make a bot that plays like each player."""
-    from playprint.analysis.summary import summarise_clones
-
-    with working():
-        clones = playprint.clone(
-            paths, out=out, method=method, add=add, train_steps=train_steps, seed=seed, force=force, **shared
-        )
-    _show(summarise_clones(clones), json, out)
-
-
-@app.command()
-@reads_play
-def score(
-    clones: options.ClonesPath,
-    paths: Paths,
-    predictions: Annotated[
-        Path | None, Option(metavar="FILE", help="Write the likeliest actions as Parquet.")
-    ] = None,
-    all_play: options.AllPlay = False,
-    force: Force = False,
-    json: Json = False,
-    **shared: Any,
-) -> None:
-    """Measure how well clones foretell recorded actions."""
-    with working():
-        result = playprint.score(
-            clones, paths, predictions=predictions, all_play=all_play, force=force, **shared
-        )
-    _show(result, json, predictions)
-
-
-@app.command()
-@reads_play
-def verify(
-    clones: options.ClonesPath,
-    paths: Paths,
-    game: Annotated[
-        str | None, Option("--game", metavar="GAME", help="picaboo, torcs or a Gymnasium id.")
-    ] = None,
-    played: Annotated[
-        Path | None, Option(metavar="LOGS", help="Or else the clones' play from elsewhere.")
-    ] = None,
-    steps: Annotated[int | None, Option(help="How many each clone plays.")] = None,
-    level: options.Level = None,
-    out: Annotated[Path | None, Option(metavar="FILE", help="Keep the clones' play.")] = None,
-    all_play: options.AllPlay = False,
-    model: options.ModelPath = None,
-    seed: Seed = 0,
-    force: Force = False,
-    json: Json = False,
-    **shared: Any,
-) -> None:
-    """Let clones play on their own, and say whether they pass for their players."""
-    with working():
-        result = playprint.verify(
-            clones,
-            paths,
-            game=game,
-            played=played,
-            steps=steps,
-            level=level,
-            out=out,
-            all_play=all_play,
-            model=model,
-            seed=seed,
-            force=force,
-            **shared,
-        )
-    _show(result, json, out)
+    show(result, json)
 
 
 @app.command()
 def record(
-    game: Annotated[str, Argument(metavar="GAME", help="picaboo, torcs or a Gymnasium id.")],
+    game: Annotated[
+        str, Argument(metavar="GAME", help="picaboo, torcs, a Gymnasium id, unity or unity:BUILD.")
+    ],
     out: Annotated[Path, Option(metavar="FILE", help="The recording to write.")],
     player: Annotated[
         str,
@@ -281,6 +187,9 @@ def record(
         ),
     ] = None,
     level: options.Level = None,
+    port: options.UnityPort = None,
+    behaviour: options.Behaviour = None,
+    time_scale: options.TimeScale = None,
     seed: Seed = 0,
     force: Force = False,
     json: Json = False,
@@ -288,9 +197,19 @@ def record(
     """Let players play a game without a screen, and save their play."""
     with working():
         result = playprint.record(
-            game, player=player, steps=steps, out=out, observe=observe, level=level, seed=seed, force=force
+            game,
+            player=player,
+            steps=steps,
+            out=out,
+            observe=observe,
+            level=level,
+            port=port,
+            behaviour=behaviour,
+            time_scale=time_scale,
+            seed=seed,
+            force=force,
         )
-    _show(result, json, out)
+    show(result, json, out)
 
 
 @app.command()
@@ -308,33 +227,7 @@ def play(
         result = playprint.play(
             out=out, clones=clones, port=port, seconds=seconds, browser=browser, seed=seed
         )
-    _show(result, json)
+    show(result, json)
 
 
-@app.command()
-def survey(
-    clones: options.ClonesPath,
-    out: Annotated[Path, Option(metavar="FILE", help="Each answer is added here.")] = Path("answers.jsonl"),
-    port: options.Port = 0,
-    seconds: options.Seconds = 60,
-    browser: options.Browser = True,
-    seed: Annotated[int | None, Option(help="Fixes the colours and the matches.")] = None,
-    json: Json = False,
-) -> None:
-    """Ask people, in the browser, to pick out their own Pic-a-boo clone."""
-    with working():
-        result = playprint.survey(clones, out=out, port=port, seconds=seconds, browser=browser, seed=seed)
-    _show(result, json)
-
-
-@app.command()
-def survey_results(
-    answers: Annotated[Path, Argument(metavar="FILE", help="The survey's answers.")] = Path("answers.jsonl"),
-    out: Annotated[Path | None, Option(metavar="FILE", help="Export them as CSV.")] = None,
-    force: Force = False,
-    json: Json = False,
-) -> None:
-    """Test a survey's answers against chance."""
-    with working():
-        result = playprint.survey_results(answers, out=out, force=force)
-    _show(result, json, out)
+app.add_typer(clone_commands.app)

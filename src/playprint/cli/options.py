@@ -30,6 +30,15 @@ Level = Annotated[str | None, Option(metavar="NAME", help="TORCS: the track.")]
 Port = Annotated[int, Option(help="0 takes any free one.")]
 Seconds = Annotated[int, Option(help="The time limit of a match.")]
 Browser = Annotated[bool, Option(help="Open the page.")]
+UnityPort = Annotated[
+    int | None, Option(help="5004 for the editor, and any free one for a build.", rich_help_panel="Unity")
+]
+Behaviour = Annotated[
+    str | None, Option(metavar="NAME", help="Which agents to play.", rich_help_panel="Unity")
+]
+TimeScale = Annotated[
+    float | None, Option(help="1 for the editor, and 20 for a build.", rich_help_panel="Unity")
+]
 Divergence = Annotated[str, Option(help="w2, w2-printed, w1, kl or mkl.", rich_help_panel=_METHOD)]
 Weighting = Annotated[str, Option(help="expected or uniform.", rich_help_panel=_METHOD)]
 Threshold = Annotated[

@@ -4,7 +4,15 @@ from pathlib import Path
 
 import numpy as np
 
-from playprint.analysis.clone_results import ClonesSummary, Demo, Scores, SurveyResults, Verification
+from playprint.analysis.clone_results import (
+    ClonesSummary,
+    Demo,
+    Exported,
+    Scores,
+    SurveyResults,
+    UnityModel,
+    Verification,
+)
 from playprint.analysis.results import Comparison, Identification, ModelSummary, Played, Result, Summary
 from playprint.cli import render_clones
 from playprint.cli.page import MOST_ROWS, Page, figure, percent
@@ -38,6 +46,10 @@ def show(result: Result, written: Path | None = None) -> None:
             render_clones.verification(page, result)
         case SurveyResults():
             render_clones.survey(page, result)
+        case Exported():
+            render_clones.exported(page, result)
+        case UnityModel():
+            render_clones.unity_model(page, result)
         case Played():
             page.line(f"Matches saved: {len(result.files)}.")
         case Demo():

@@ -7,9 +7,11 @@ import numpy as np
 from playprint.analysis.clone_results import (
     ClonesSummary,
     Conduct,
+    Exported,
     Marks,
     Scores,
     SurveyResults,
+    UnityModel,
     Verification,
 )
 from playprint.cli.page import MOST_ROWS, Page, figure, percent
@@ -174,6 +176,23 @@ def survey(page: Page, result: SurveyResults) -> None:
             "p: the exact chance of doing so well by guessing among the four, or the three that are no control."
         )
     page.notes(result.notes)
+
+
+def exported(page: Page, result: Exported) -> None:
+    page.line(f"Wrote {listing(result.files.values())}.", "bold")
+    page.line(f"Inputs, in order: {listing(result.inputs) or 'none'}.")
+    page.line(f"Outputs: {listing(result.outputs)}.")
+    if result.tick_seconds:
+        page.line(f"Call it every {result.tick_seconds:g} s.")
+    page.line("The .json file beside it has the codes of labels, and steps to test it with.")
+    page.notes(result.notes)
+
+
+def unity_model(page: Page, result: UnityModel) -> None:
+    page.line("It meets the contract of ML-Agents. Its agent needs:", "bold")
+    page.line(f"Sensors, in the order of their names: {listing(result.sensors)}")
+    page.line(f"Continuous actions: {result.continuous_actions}")
+    page.line(f"Discrete branches: {listing(result.branches) or 'none'}")
 
 
 def _short(number: float) -> str:

@@ -1,5 +1,6 @@
 """The clones of a recording's players, as they are kept in a folder."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
@@ -11,6 +12,7 @@ from playprint.clones.cells import Cells
 from playprint.clones.guesses import Habits
 from playprint.clones.networks import POPULATION, Networks
 from playprint.clones.player import Clone
+from playprint.clones.tuning import Tuning
 from playprint.recordings.holdout import Studied
 from playprint.recordings.schema import Schema, natural_key
 from playprint.support import archive
@@ -52,13 +54,22 @@ class Clones(msgspec.Struct, frozen=True):
         require_writable(Path(folder, FILE_NAME), force)
         archive.save(Path(folder, FILE_NAME), self, "set of clones", VERSION)
 
-    def player(self, name: str | None, *, greedy: bool = False) -> Clone:
+    def player(
+        self,
+        name: str | None,
+        *,
+        temperature: float = 1.0,
+        delay: int = 0,
+        forbid: str | Sequence[str] | None = None,
+    ) -> Clone:
         """Return a bot that plays like this player or, for None, like all of them together.
 
         Args:
-            greedy: Always take the likeliest action. That loses the player's rare ones.
+            temperature: 0 always takes the likeliest action, and so loses the rare ones. Over 1 is wilder.
+            delay: How many steps late it sees the game.
+            forbid: Choices that it never makes, as "act_key=jump", or "act_taunt" for all but its rest.
         """
-        return Clone(self.brain(name), greedy)
+        return Clone(self.brain(name), Tuning.of(self.body.controls, temperature, delay, forbid))
 
     def brain(self, name: str | None) -> Brain:
         if name is not None:

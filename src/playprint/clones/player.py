@@ -11,6 +11,7 @@ from playprint.clones.masks import Gates
 from playprint.clones.program.machine import Machine
 from playprint.clones.program.step import program
 from playprint.clones.program.tape import Tape
+from playprint.clones.tuning import Tuning
 from playprint.recordings.player import Columns
 from playprint.recordings.schema import Field
 from playprint.recordings.values import content_hashes
@@ -23,8 +24,8 @@ _SHAPE = "Give each column as an array with a row for each game."
 class Clone:
     """Plays like one player. Its public members are `reset` and `act`."""
 
-    def __init__(self, brain: Brain, greedy: bool = False) -> None:
-        self._temperature = np.array([0.0 if greedy else 1.0])
+    def __init__(self, brain: Brain, tuning: Tuning) -> None:
+        self._tuning, self._temperature = tuning, np.array([float(tuning.temperature)])
         self._gates: Gates | None = None
         self._code_of = lru_cache(4096)(self._look_up)
         self.learn(brain)
@@ -32,7 +33,7 @@ class Clone:
 
     def learn(self, brain: Brain) -> None:
         """Play on with other weights for the same body."""
-        self.brain, self._machine = brain, Machine(Tape.of(program(brain)))
+        self.brain, self._machine = brain, Machine(Tape.of(program(brain, self._tuning)))
 
     def reset(self, seed: int) -> None:
         """Forget the past, before an episode. The same seed gives the same choices."""
@@ -44,6 +45,11 @@ class Clone:
 
         Each has a row for each game being played. Keep to the same games and columns until the next `reset`.
         """
+        return self.brain.body.controls.as_columns(
+            self.readings(observations, self._allowed(masks) if masks else None)
+        )
+
+    def readings(self, observations: Columns, allowed: Array | None) -> Floats:
         body = self.brain.body
         games = self._games = self._games or _Games(self.brain, self._machine.tape, observations)
         try:
@@ -54,7 +60,7 @@ class Clone:
                 )
             if body.eyes:
                 parts.append(self.brain.sight(games.glimpse(body.eyes, observations, bool(body.memory))))
-            allowed = self._allowed(masks) if masks else games.all_allowed
+            allowed = games.all_allowed if allowed is None else allowed
             given = np.concatenate(
                 [*parts, allowed, self._temperature, self._random.random(games.draws)],
                 None,
@@ -72,7 +78,7 @@ class Clone:
                 f"The clone was playing {len(games.memory)} games, but these columns differ. Call reset first."
             )
         self._machine.run(given, games.layout, games.memory, games.actions)
-        return body.controls.as_columns(games.actions)
+        return games.actions
 
     def _look_up(self, field: int, label: object) -> int:
         hashes = content_hashes(pa.array([label], from_pandas=True))

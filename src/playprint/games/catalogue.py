@@ -1,31 +1,47 @@
 """The games that Playprint can run, by name."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
 
-from playprint.games.game import Game
-from playprint.recordings.schema import Schema
+from playprint.games.game import Game, Options
 from playprint.support.errors import PlayprintError, listing, suggestion
 
-GAMES = ("picaboo", "torcs")
+GAMES = ("picaboo", "torcs", "unity")
 
 
-def open_game(name: str, observe: Sequence[str], level: str | None, like: Schema | None = None) -> Game:
-    """The players are shown what the recording `like` has, and unless `observe` says otherwise that is kept."""
+@contextmanager
+def open_game(name: str, options: Options) -> Iterator[Game]:
+    """`unity` waits for the editor, and `unity:PATH` starts a build."""
+    kind, _, build = name.partition(":")
+    if kind.casefold() == "unity":
+        from playprint.games.unity.game import Unity
+
+        with closing(Unity(Path(build) if build else None, options)) as game:
+            yield game
+    elif (options.port, options.behaviour, options.time_scale) != (None, None, None):
+        raise PlayprintError("--port, --behaviour and --time-scale are for Unity. Leave them out.")
+    else:
+        yield _in_process(name, options)
+
+
+def _in_process(name: str, options: Options) -> Game:
+    settings = options.observe, options.level, options.like
     if name.casefold() == "torcs":
         from playprint.games.torcs.game import Torcs
 
-        return Torcs(observe, level, like)
+        return Torcs(*settings)
     if name.casefold().replace("-", "") == "picaboo":
         from playprint.games.picaboo.game import Picaboo
 
-        return Picaboo(observe, level, like)
+        return Picaboo(*settings)
 
     import gymnasium
 
     from playprint.games.gym import Gym
 
     try:
-        return Gym(name, observe, level, like)
+        return Gym(name, *settings)
     except (gymnasium.error.Error, ImportError) as error:
         raise PlayprintError(
             f"There is no game named {name!r} to play. Choose from {listing(GAMES)}, or give a Gymnasium id."

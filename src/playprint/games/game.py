@@ -3,21 +3,45 @@
 import math
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Protocol
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 
 from playprint.games.policies import Policy
 from playprint.recordings.player import Columns, Player
-from playprint.recordings.schema import Action, Schema
+from playprint.recordings.schema import Action, Field, Schema
 from playprint.support.arrays import Floats
-from playprint.support.errors import PlayprintError
+from playprint.support.errors import PlayprintError, listing
 
 Maker = Callable[[], Player | Policy]
 # Who plays: a name, and how to make them. None stands for the game's own player of that name.
 Cast = Mapping[str, Maker | None]
 Job = Callable[[], Iterator[pa.Table]]
+
+
+AnyField = TypeVar("AnyField", bound=Field)
+
+
+@dataclass(frozen=True)
+class Options:
+    """The players are shown what the recording `like` has. Unless `observe` says otherwise, that is what is kept."""
+
+    observe: Sequence[str]
+    level: str | None
+    like: Schema | None
+    seed: int
+    port: int | None
+    behaviour: str | None
+    time_scale: float | None
+
+    def __post_init__(self) -> None:
+        if self.time_scale is not None and not 0 < self.time_scale <= 100:
+            raise PlayprintError(
+                f"--time-scale cannot be {self.time_scale}. Give more than 0, and up to 100."
+            )
 
 
 class Game(Protocol):
@@ -69,3 +93,18 @@ def checked_choices(chosen: Columns, actions: Sequence[Action]) -> Floats:
             raise PlayprintError(f"The player chose {value:g} for {action.name}, which takes {wanted}.")
         values.append(value)
     return np.array(values)
+
+
+def named_like(game: str, own: list[AnyField], wanted: Sequence[Field]) -> list[AnyField]:
+    """Match by name if the names are the game's own, and otherwise by order."""
+    if {field.name for field in wanted} <= {field.name for field in own}:
+        return own
+    if len(wanted) != len(own):
+        raise PlayprintError(
+            f"{game} has {len(own)} values ({listing(field.name for field in own)}) where the recording has "
+            f"{len(wanted)} ({listing(field.name for field in wanted)}). Use a recording of this game."
+        )
+    return [
+        msgspec.structs.replace(field, column=other.name, index=None)
+        for field, other in zip(own, wanted, strict=True)
+    ]

@@ -3,27 +3,24 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any
 
 import gymnasium
-import msgspec
 import numpy as np
 import pyarrow as pa
 
-from playprint.games.game import Cast, Job, Maker, checked_choices, derived_seed
+from playprint.games.game import Cast, Job, Maker, checked_choices, derived_seed, named_like
 from playprint.games.policies import Policy
 from playprint.protocols import spaces
 from playprint.recordings.player import Columns
-from playprint.recordings.schema import Field, Schema
+from playprint.recordings.schema import Schema
 from playprint.recordings.tables import as_table
 from playprint.support.arrays import Array
-from playprint.support.errors import PlayprintError, listing, require_choice
+from playprint.support.errors import PlayprintError, require_choice
 
 KINDS = ("state", "frames")
 MOST_COLUMNS = 4096
 _STEPS_PER_TABLE = 256
-
-AnyField = TypeVar("AnyField", bound=Field)
 
 
 class Gym:
@@ -54,10 +51,10 @@ class Gym:
             if self.renders
             else partial(gymnasium.make, name)
         )
-        self.fields = _named_like(
+        self.fields = named_like(
             name, fields, like.observations if like and self.keeps_state and has_screen else tabular
         )
-        actions = _named_like(name, actions, like.actions if like else ())
+        actions = named_like(name, actions, like.actions if like else ())
         self.schema = Schema((), tuple(actions), name, seconds if isinstance(seconds, float) else None)
 
     @property
@@ -125,20 +122,6 @@ class Gym:
             except (gymnasium.error.Error, NotImplementedError) as error:
                 raise PlayprintError(f"{self.schema.game} cannot draw frames. {error}") from error
         return seen
-
-
-def _named_like(game: str, own: list[AnyField], wanted: Sequence[Field]) -> list[AnyField]:
-    """Match by name if the names are the game's own, and otherwise by order."""
-    if {field.name for field in wanted} <= {field.name for field in own}:
-        return own
-    if len(wanted) != len(own):
-        raise PlayprintError(
-            f"{game} has {len(own)} values ({listing(field.name for field in own)}) where the recording has "
-            f"{len(wanted)} ({listing(field.name for field in wanted)}). Use a recording of this game."
-        )
-    return [
-        msgspec.structs.replace(field, column=other.name) for field, other in zip(own, wanted, strict=True)
-    ]
 
 
 def _decided(policy: Policy, space: spaces.Space, observation: Any) -> Any:

@@ -71,6 +71,8 @@ class OnnxPlayer:
             shape, kind = shapes[one.name], _TYPES.get(one.type, np.float32)
             if one.name in _MEMORIES:
                 values = self.memory.get(one.name, np.zeros(shape))
+            elif one.name == "sample":
+                values = np.ones(shape)
             elif one.name == _MASKS:
                 values = np.concatenate(list(masks.values()), axis=None) if masks else np.ones(shape)
             elif len(shape) == 4 and frames:
@@ -92,8 +94,8 @@ class OnnxPlayer:
         return {name: values.reshape(shapes[name]) for name, values in given.items()}
 
     def _chosen(self, outputs: dict[str, Array], masks: Columns) -> list[Array]:
-        if all(action.name in outputs for action in self.actions):
-            return [outputs[action.name].reshape(1) for action in self.actions]
+        if all(action.column in outputs for action in self.actions):
+            return [outputs[action.column][:, action.index or 0] for action in self.actions]
         unity = [outputs.get(f"{kind}_actions") for kind in ("discrete", "continuous")]
         first = next(iter(outputs.values())).ravel()
         sizes = [action.choices or 1 for action in self.actions]
@@ -124,15 +126,20 @@ class OnnxPlayer:
         )
 
 
-def _session(path: Path, seed: int) -> Any:
+def load_model(path: Path) -> Any:
     import onnx
     from google.protobuf.message import DecodeError
 
-    runtime = extra("onnxruntime", "onnx")
     try:
-        model = onnx.load(path, format="protobuf")
+        return onnx.load(path, format="protobuf")
     except (OSError, DecodeError, ValueError, onnx.checker.ValidationError) as error:
         raise PlayprintError(f"{path} is not a readable ONNX file ({error}). Check the path.") from error
+
+
+def _session(path: Path, seed: int) -> Any:
+    import onnx
+
+    runtime, model = extra("onnxruntime", "onnx"), load_model(path)
     for place, node in enumerate(model.graph.node):
         if node.op_type.startswith(("Random", "Multinomial", "Bernoulli")):
             kept = [one for one in node.attribute if one.name != "seed"]

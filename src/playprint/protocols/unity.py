@@ -31,6 +31,23 @@ _FIELDS = {
     },
     "Action": {1: "[float] old_values", 6: "[float] continuous", 7: "[int32] discrete"},
     "Record": {1: "Agent agent", 2: "Action action"},
+    # The rest are those of a live game.
+    "Envelope": {1: "Header header", 2: "FromUnity from_unity", 3: "ToUnity to_unity"},
+    "Header": {1: "int32 status"},
+    "FromUnity": {1: "Report step", 2: "Greeting greeting"},
+    "Greeting": {2: "string protocol", 5: "[Brain] brains"},
+    "Report": {2: "[NamedAgents] behaviours"},
+    "NamedAgents": {1: "string name", 2: "Agents all"},
+    "Agents": {1: "[Agent] agents"},
+    "ToUnity": {1: "Orders step", 2: "Welcome greeting"},
+    "Welcome": {1: "int32 seed", 2: "string protocol", 4: "Capabilities capabilities", 5: "int32 areas"},
+    "Capabilities": {
+        1: "bool base", 2: "bool joined_pngs", 3: "bool channel_mapping", 4: "bool hybrid_actions",
+        6: "bool variable_lengths", 7: "bool groups",
+    },
+    "Orders": {1: "[NamedActions] behaviours", 4: "int32 command", 5: "bytes side_channel"},
+    "NamedActions": {1: "string name", 2: "Actions all"},
+    "Actions": {1: "[Action] actions"},
 }  # fmt: skip
 
 

@@ -7,6 +7,7 @@ from playprint.formats import writing
 from playprint.formats.options import Names
 from playprint.formats.roles import patterns
 from playprint.games.catalogue import open_game
+from playprint.games.game import Options
 from playprint.games.recorder import record_parts
 from playprint.support.errors import require_at_least
 from playprint.support.files import PathLike, require_writable
@@ -22,13 +23,16 @@ def record(
     out: PathLike,
     observe: Names = None,
     level: str | None = None,
+    port: int | None = None,
+    behaviour: str | None = None,
+    time_scale: float | None = None,
     seed: int = 0,
     force: bool = False,
 ) -> Summary:
     """Let players play a game without a screen, and save what they saw and did.
 
     Args:
-        game: "picaboo", "torcs" or a Gymnasium id.
+        game: "picaboo", "torcs", a Gymnasium id, "unity" for the editor, or "unity:PATH" for a build.
         player: Names of the game's own players, or "all"; clones, their folder, or "FOLDER:NAME" for one;
             an `.onnx` file; a function from observation to action, or "module:function". A dict gives them names.
         steps: How many to record of each player.
@@ -36,19 +40,19 @@ def record(
             for TORCS "frames" (default) or "sensors"; for Gymnasium "state" (default) or "frames".
             For clones the default is what they learned from.
         level: For TORCS, the track.
+        port, behaviour, time_scale: For Unity: where to listen, which agents to play, and how fast.
         force: Replace `out` if it exists.
     """
     require_at_least("steps", steps, 1)
     require_at_least("seed", seed, 0)
     wanted = entrants(player)
     like = next((entrant.like for entrant in wanted if entrant.like), None)
-    opened = open_game(game, patterns(observe), level, like)
-    writing.require_format(Path(out), has_frames=opened.keeps_frames)
+    options = Options(patterns(observe), level, like, seed, port, behaviour, time_scale)
+    writing.require_format(Path(out))
     require_writable(Path(out), force)
     with TemporaryDirectory(prefix="playprint-") as folder:
-        in_turn = any(entrant.is_code for entrant in wanted)
-        return convert(
-            record_parts(opened, whole_cast(opened, wanted), steps, seed, Path(folder), in_turn),
-            out=out,
-            force=force,
-        )
+        with open_game(game, options) as opened:
+            writing.require_format(Path(out), has_frames=opened.keeps_frames)
+            in_turn = any(entrant.is_code for entrant in wanted)
+            parts = record_parts(opened, whole_cast(opened, wanted), steps, seed, Path(folder), in_turn)
+        return convert(parts, out=out, force=force)

@@ -16,6 +16,7 @@ from playprint.formats import writing
 from playprint.formats.options import ReadOptions
 from playprint.formats.reading import Play, read
 from playprint.games.catalogue import open_game
+from playprint.games.game import Options
 from playprint.games.recorder import record_parts
 from playprint.recordings.recording import Recording
 from playprint.states.hsd.design import Training
@@ -37,6 +38,9 @@ def verify(
     out: PathLike | None = None,
     all_play: bool = False,
     model: Model | PathLike | None = None,
+    port: int | None = None,
+    behaviour: str | None = None,
+    time_scale: float | None = None,
     seed: int = 0,
     force: bool = False,
     **options: Unpack[ReadOptions],
@@ -45,13 +49,14 @@ def verify(
 
     Args:
         play: The people's own play, from which the judge learns.
-        game: "picaboo", "torcs" or a Gymnasium id, to play here.
+        game: A game to play here, as for `record`.
         played: Or else the clones' play from elsewhere, each under its player's name.
         steps: How many each clone plays. By default as many as the people did, within 1,024 and 6,000.
         level: For TORCS, the track. By default the one that the people drove most.
         out: Where to keep the clones' play.
         all_play: Let the judge also learn from the steps that the clones learned from.
         model: Reuse these states, which must not have been fitted on a clone's play.
+        port, behaviour, time_scale: For Unity: where to listen, which agents to play, and how fast.
         force: Replace `out` if it exists.
     """
     settings = StateSettings("auto", 0, seed, None, Training(None, None, "auto"))
@@ -60,8 +65,12 @@ def verify(
         raise PlayprintError(
             "Give either --game, to let the clones play here, or --played, with their own logs."
         )
-    if game is None and (steps, level, out) != (None, None, None):
-        raise PlayprintError("--steps, --level and --out do nothing to --played. Leave them out.")
+    if game is None and any(
+        option is not None for option in (steps, level, out, port, behaviour, time_scale)
+    ):
+        raise PlayprintError(
+            "With --played nothing is played here. Leave out --steps, --out and the game's options."
+        )
     clones = clones if isinstance(clones, Clones) else Clones.load(clones)
     people = read(play, options)
     require_readable(clones, people)
@@ -81,11 +90,14 @@ def verify(
         else:
             assert game is not None
             folder = cleanup.enter_context(TemporaryDirectory(prefix="playprint-"))
-            opened = open_game(game, [], level or _usual_level(people, game), people.schema)
             steps = steps or int(np.clip(np.median(people.episodes.player_steps), *USUAL_STEPS))
-            own_play = read(
-                record_parts(opened, cast_of(clones, names, opened.schema), steps, seed, Path(folder)), {}
+            setting = Options(
+                [], level or _usual_level(people, game), people.schema, seed, port, behaviour, time_scale
             )
+            with open_game(game, setting) as opened:
+                own_play = read(
+                    record_parts(opened, cast_of(clones, names, opened.schema), steps, seed, Path(folder)), {}
+                )
             if out is not None:
                 writing.write(own_play, Path(out))
         require_readable(clones, own_play)
@@ -105,5 +117,5 @@ def verify(
 
 def _usual_level(people: Recording, game: str) -> str | None:
     episodes = people.episodes
-    is_named_by_game = episodes.levels and people.schema.game == game.casefold()
+    is_named_by_game = episodes.levels and people.schema.game == game.casefold() == "torcs"
     return episodes.levels[np.bincount(episodes.level, episodes.steps).argmax()] if is_named_by_game else None

@@ -14,6 +14,7 @@ import numpy as np
 from playprint.clones.brain import Brain
 from playprint.clones.live import Progress, Snapshot, Tick
 from playprint.clones.player import Clone
+from playprint.clones.tuning import Tuning
 from playprint.games.picaboo.match import Match, seen_from
 from playprint.protocols.picaboo import CHOICES
 from playprint.recordings.player import Columns
@@ -80,7 +81,7 @@ class Pupil:
         if self.school.brain is None:
             return dict.fromkeys(CHOICES, np.zeros(1, np.int64))
         if self.clone is None:
-            self.clone = Clone(self.school.brain)
+            self.clone = Clone(self.school.brain, Tuning())
             self.clone.reset(self.seed)
         if self.clone.brain is not self.school.brain:
             self.clone.learn(self.school.brain)

@@ -11,6 +11,7 @@ from playprint.clones.controls import FARTHEST, Control, Travel
 from playprint.clones.network import FORBIDDEN
 from playprint.clones.program.graph import Op, Vector, each, join, vector
 from playprint.clones.senses import Senses
+from playprint.clones.tuning import Tuning
 
 _LEAST_NOISE = 1e-7  # keeps logarithms finite in single precision
 
@@ -34,8 +35,9 @@ class Program:
     memory: Vector
 
 
-def program(brain: Brain) -> Program:
-    return _Writer(brain).program()
+def program(brain: Brain, tuning: Tuning, minds_gaps: bool = True) -> Program:
+    """Without `minds_gaps`, every observation must be finite."""
+    return _Writer(brain, tuning).program(minds_gaps)
 
 
 @dataclass(frozen=True)
@@ -53,43 +55,43 @@ class _Turn:
 
 
 class _Writer:
-    def __init__(self, brain: Brain) -> None:
+    def __init__(self, brain: Brain, tuning: Tuning) -> None:
+        self.tuning = tuning
         self.body, self.weights, self.controls = brain.body, brain.weights, brain.body.controls
         each_control, memory = self.controls.each, self.body.memory
         self.axes = int(self.controls.is_axis.sum())
         self.flags = [len(one.values) + bool(one.travel) for one in each_control]
         self.draws = [len(one.values) + (2 + self.controls.bells) * bool(one.travel) for one in each_control]
+        remembered = [
+            size * bool(memory) for size in (len(memory.signal) if memory else 0, *self.flags, self.axes)
+        ]
+        sensed = self.body.senses.plain_size + len(self.body.senses.ramp_field) + brain.sight_size
         sizes = {
             "reading": len(self.body.senses.fields),
             "sight": brain.sight_size,
             "allowed": sum(len(one.values) for one in each_control if not one.travel),
             "temperature": 1,
             "noise": sum(self.draws) + 2 * self.axes,
-            "memory": len(memory.signal) + sum(self.flags) + self.axes if memory else 0,
+            "memory": sum(remembered) + (tuning.delay * sensed + 1) * bool(tuning.delay),
         }
         self.inputs = {name: Vector(Op.INPUT, size) for name, size in sizes.items()}
-        self.cells, *self.last_flags, self.before = (
-            self.inputs["memory"].split(len(memory.signal), *self.flags)
-            if memory
-            else [vector(np.empty(0))] * (2 + len(self.flags))
-        )
+        self.cells, *self.last_flags, self.before, self.queue = self.inputs["memory"].split(*remembered)
 
-    def program(self) -> Program:
-        plain, ramps = _sensed(self.body.senses, self.inputs["reading"])
+    def program(self, minds_gaps: bool) -> Program:
+        plain, ramps, sight, queue = self._delayed(
+            *_sensed(self.body.senses, self.inputs["reading"], minds_gaps)
+        )
         memory = self.body.memory
         if not memory:
-            outputs, drift = self._paper(plain)
-            return Program(
-                self.inputs,
-                join(
-                    self._choose(turn, outputs[self._columns(turn.place)])[0] for turn in self._turns(drift)
-                ),
-                self.cells,
+            outputs, drift = self._paper(plain, sight)
+            chosen_alone = (
+                self._choose(turn, outputs[self._columns(turn.place)])[0] for turn in self._turns(drift)
             )
+            return Program(self.inputs, join(chosen_alone), queue)
 
         recalled, last_seen, begun = self.cells.split(self.cells.size - plain.size - 1, plain.size)
         change = (plain - last_seen) * begun
-        outputs, intent, drift = self._styled(join([plain, ramps, change, recalled]), ramps)
+        outputs, intent, drift = self._styled(join([plain, ramps, change, recalled]), ramps, sight)
         readings, flags, said = [], [], []
         for turn in self._turns(drift):
             columns = self._columns(turn.place)
@@ -105,19 +107,27 @@ class _Writer:
         signal = join([1, plain, change, done, any_change, self.cells])[memory.signal]
         cells = signal * (vector(memory.gain) - self.cells * memory.wipe) + self.cells * memory.keep
         return Program(
-            self.inputs, join(readings), join([cells, *flags, *readings[len(readings) - self.axes :]])
+            self.inputs, join(readings), join([cells, *flags, *readings[len(readings) - self.axes :], queue])
         )
 
-    def _paper(self, plain: Vector) -> tuple[Vector, Vector]:
+    def _delayed(self, plain: Vector, ramps: Vector) -> tuple[Vector, ...]:
+        """A slow clone sees an earlier step, or the first. It still knows at once what it does itself."""
+        sight = self.inputs["sight"]
+        if not self.tuning.delay:
+            return plain, ramps, sight, self.queue
+        now = join([plain, ramps, sight])
+        queue = self.queue[:-1] + join([now] * self.tuning.delay) * (1 - self.queue[-1])
+        *oldest, rest = queue.split(plain.size, ramps.size, sight.size)
+        return *oldest, join([rest, now, 1])
+
+    def _paper(self, plain: Vector, sight: Vector) -> tuple[Vector, Vector]:
         weights = self.weights
-        hidden = (
-            join([plain, self.inputs["sight"]]).dense(weights["first"], weights["first_bias"].ravel()).relu()
-        )
+        hidden = join([plain, sight]).dense(weights["first"], weights["first_bias"].ravel()).relu()
         hidden = hidden.dense(weights["second"], weights["second_bias"].ravel()).relu()
         return hidden.dense(weights["out"], weights["out_bias"].ravel()), self._drift(plain)
 
-    def _styled(self, features: Vector, ramps: Vector) -> tuple[Vector, Vector, Vector]:
-        weights, sight = self.weights, self.inputs["sight"]
+    def _styled(self, features: Vector, ramps: Vector, sight: Vector) -> tuple[Vector, Vector, Vector]:
+        weights = self.weights
 
         def layers(hidden: Vector, *names: str) -> list[Vector]:
             matrix, bias = (
@@ -151,7 +161,14 @@ class _Writer:
         return np.append(np.flatnonzero(controls.possible[place]), rest) + place * controls.outputs
 
     def _turns(self, drift: Vector) -> list[_Turn]:
-        barred = (1 - self.inputs["allowed"]) * FORBIDDEN
+        # Where a mask leaves only what the designer forbade, the mask wins.
+        is_forbidden = [
+            (place, value) in self.tuning.forbidden
+            for place, one in enumerate(self.controls.each)
+            if not one.travel
+            for value in range(len(one.values))
+        ]
+        barred = self.inputs["allowed"] * -FORBIDDEN + FORBIDDEN * (1 + np.array(is_forbidden) / 2)
         first_axis, values = len(self.flags) - self.axes, np.cumsum([0, *self.flags])
         gumbels, normals = self._noise
         turns = []
@@ -223,10 +240,11 @@ class _Writer:
         return join([listed, other]), join([listed, padding, other, standard, changed])
 
 
-def _sensed(senses: Senses, reading: Vector) -> tuple[Vector, Vector]:
+def _sensed(senses: Senses, reading: Vector, minds_gaps: bool) -> tuple[Vector, Vector]:
     """Return `Senses.plain` and `Senses.ramps`."""
     numbers = reading[: senses.numbers]
-    numbers += numbers - numbers  # infinity becomes NaN
+    if minds_gaps:
+        numbers += numbers - numbers  # infinity becomes NaN
     geometry, count = senses.geometry, len(senses.geometry)
     sides = numbers[np.append(geometry.across, geometry.along)]
     squares = sides * sides
@@ -242,6 +260,8 @@ def _sensed(senses: Senses, reading: Vector) -> tuple[Vector, Vector]:
         senses.scale, senses.ramp_scale
     )
     limit = np.where(np.arange(scaled.size) < numbers.size, sensing.FARTHEST, 1)
-    standard, ramps = each(Op.KNOWN, scaled).clip(-limit, limit).split(numbers.size)
+    standard, ramps = (
+        (each(Op.KNOWN, scaled) if minds_gaps else scaled).clip(-limit, limit).split(numbers.size)
+    )
     gappy, (field, code) = numbers[senses.with_gaps], senses.label_flags
     return join([standard, 1 - each(Op.EQUAL, gappy, gappy), each(Op.EQUAL, reading[field], code)]), ramps

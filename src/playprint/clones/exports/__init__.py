@@ -1,0 +1,1 @@
+"""Clones as files that run without Python."""

@@ -1,0 +1,193 @@
+"""The two ONNX targets: a plain graph, and one that meets the contract of Unity's ML-Agents."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from playprint.clones.brain import Brain
+from playprint.clones.exports import onnx_eyes
+from playprint.clones.exports.manifest import Manifest, Output
+from playprint.clones.exports.onnx_nodes import INT64, UINT8, Graph, Translator
+from playprint.clones.program.graph import Op, Vector, each, join
+from playprint.clones.program.step import Program, program
+from playprint.clones.tuning import Tuning
+from playprint.recordings.schema import Schema, Sensor
+
+UNITY_CONTRACT = 3
+
+
+def plain(brain: Brain, schema: Schema, tuning: Tuning, manifest: Manifest) -> tuple[Graph, dict[str, Any]]:
+    """Return the graph, and what each of its tensors holds."""
+    graph, step = Graph(), program(brain, tuning)
+    columns: dict[str, list[str]] = defaultdict(list)
+    actions: dict[str, list[Output]] = defaultdict(list)
+    for field in schema.observations:
+        columns[field.column] += [] if field.shape else [field.name]
+    for action, output in zip(schema.actions, manifest.outputs, strict=True):
+        actions[action.column].append(output)
+    numbers = {graph.input(column, len(names)): names for column, names in columns.items() if names}
+    frames = None
+    if manifest.frames and manifest.frames.shape:
+        stored = graph.input(manifest.frames.column, *manifest.frames.shape, kind=UINT8)
+        frames = graph.node("Transpose", graph.node("Cast", stored, to=1), perm=[0, 3, 1, 2])
+    sizes = step.memory.size, onnx_eyes.memory_size(brain)
+    given = (
+        {"allowed": graph.input("action_masks", step.inputs["allowed"].size)}
+        if step.inputs["allowed"].size
+        else {}
+    )
+    memory = graph.input("memory", sum(sizes)) if sum(sizes) else None
+    sample = graph.input("sample", 1)
+    given["temperature"] = (
+        sample if tuning.temperature == 1 else graph.node("Mul", sample, tuning.temperature)
+    )
+    sensed, eye_memory = _sensed(graph, brain, numbers, frames, memory, sizes)
+    if memory:
+        given["memory"] = graph.take(memory, sum(sizes), range(sizes[0]))
+    translator = _translator(graph, step, given | sensed, sample)
+    for column, outputs in actions.items():
+        graph.output(column, translator.tensor(_coded(brain, step, outputs)), ["batch", len(outputs)])
+    if memory:
+        graph.output(
+            "next_memory", graph.join([translator.tensor(step.memory), *eye_memory]), ["batch", sum(sizes)]
+        )
+    return graph, {
+        **numbers,
+        **{column: [one.name for one in outputs] for column, outputs in actions.items()},
+    }
+
+
+def unity(brain: Brain, schema: Schema, tuning: Tuning, manifest: Manifest) -> tuple[Graph, dict[str, Any]]:
+    """A clone remembers its actions, and the graph cannot know whether Unity took the sampled or the deterministic.
+
+    So each agent is run as two rows, one of each kind, which have half of the memory each.
+    """
+    graph, step = Graph(), program(brain, tuning, minds_gaps=False)
+    numbers, frames, layout = _unity_sensors(graph, schema, manifest)
+    choices, axes = ([one for one in manifest.outputs if bool(one.codes) == kind] for kind in (True, False))
+    declared = {action.name: action.choices or 0 for action in schema.actions}
+    branches = [max(int(max(one.codes or ())) + 1, declared[one.name]) for one in choices]
+    sizes = 2 * step.memory.size, onnx_eyes.memory_size(brain)
+    masks = graph.input("action_masks", sum(branches)) if choices else None
+    memory = graph.node("Flatten", graph.input("recurrent_in", 1, sum(sizes))) if sum(sizes) else None
+
+    once, eye_memory = _sensed(graph, brain, numbers, frames, memory, sizes)
+    if masks:
+        places = [
+            start + int(code)
+            for start, one in zip(np.cumsum([0, *branches]), choices, strict=False)
+            for code in one.codes or ()
+        ]
+        once["allowed"] = graph.take(masks, sum(branches), places)
+    given = {
+        name: graph.reshape(graph.join([tensor, tensor]), step.inputs[name].size)
+        for name, tensor in once.items()
+    }
+    if memory:
+        given["memory"] = graph.reshape(graph.take(memory, sum(sizes), range(sizes[0])), step.memory.size)
+    any_column = graph.node(
+        "Slice", masks or memory or graph.node("Flatten", "obs_0"), axes=[1], starts=[0], ends=[1]
+    )
+    given["temperature"] = graph.reshape(
+        graph.node("Gemm", any_column, np.zeros((1, 2)), np.array([tuning.temperature, 0])), 1
+    )
+    translator = _translator(graph, step, given, given["temperature"])
+
+    graph.output("version_number", graph.constant([UNITY_CONTRACT]), [1])
+    graph.output("memory_size", graph.constant([sum(sizes)]), [1])
+    for kind, outputs, shape in ("continuous", axes, [len(axes)]), ("discrete", choices, [branches]):
+        if count := len(outputs):
+            both, number_type = graph.reshape(translator.tensor(_coded(brain, step, outputs)), 2 * count), 1
+            if kind == "discrete":
+                both, number_type = graph.node("Cast", both, to=INT64), INT64
+            graph.output(f"{kind}_action_output_shape", graph.constant(np.array(shape)), np.shape(shape))
+            for name, start in (f"{kind}_actions", 0), (f"deterministic_{kind}_actions", count):
+                graph.output(
+                    name,
+                    graph.take(both, 2 * count, range(start, start + count)),
+                    ["batch", count],
+                    number_type,
+                )
+            layout[f"{kind}_actions"] = [one.name for one in outputs]
+    if memory:
+        remembered = translator.tensor(step.memory)
+        remembered = (
+            graph.join([graph.reshape(remembered, sizes[0]), *eye_memory]) if eye_memory else remembered
+        )
+        graph.output("recurrent_out", graph.reshape(remembered, 1, sum(sizes)), ["batch", 1, sum(sizes)])
+    return graph, layout | {"branch_sizes": branches}
+
+
+def _unity_sensors(
+    graph: Graph, schema: Schema, manifest: Manifest
+) -> tuple[dict[str, list[str]], str | None, dict[str, Any]]:
+    """Play that was not recorded in Unity gets a camera, if it has frames, and then one vector."""
+    names = [one.name for one in manifest.inputs]
+    camera = (
+        manifest.frames
+        and manifest.frames.shape
+        and Sensor(manifest.frames.column, (), manifest.frames.shape)
+    )
+    sensors = {
+        sensor: [f"{sensor.column}_{n}" for n in range(math.prod(sensor.shape))] for sensor in schema.sensors
+    }
+    if not sensors or not set(names) <= {name for own in sensors.values() for name in own}:
+        sensors = ({camera: []} if camera else {}) | ({Sensor("", (len(names),)): names} if names else {})
+    numbers, frames, layout = {}, None, {}
+    for sensor, own in ((sensor, own) for sensor, own in sensors.items() if own or sensor.frame):
+        name = f"obs_{len(graph.inputs)}"
+        layout[name] = [sensor.column] if sensor.frame else own
+        if sensor.frame:
+            height, width, channels = sensor.frame
+            graph.input(name, channels, height, width)
+            if camera and camera.column == sensor.column:
+                frames = graph.node("Floor", graph.node("Add", graph.node("Mul", name, 255), 0.5))
+        else:
+            graph.input(name, *sensor.shape)
+            numbers[name if len(sensor.shape) == 1 else graph.node("Flatten", name)] = own
+    return numbers, frames, layout
+
+
+def _sensed(
+    graph: Graph,
+    brain: Brain,
+    numbers: Mapping[str, list[str]],
+    frames: str | None,
+    memory: str | None,
+    sizes: tuple[int, int],
+) -> tuple[dict[str, str], list[str]]:
+    """Return the program's `reading` and `sight`, and the eyes' next memory if they have one."""
+    given, eye_memory = {}, []
+    if fields := brain.body.senses.fields:
+        places = {
+            name: place for place, name in enumerate(name for names in numbers.values() for name in names)
+        }
+        given["reading"] = graph.take(
+            graph.join(list(numbers)), len(places), [places[field.name] for field in fields]
+        )
+    if frames:
+        last = graph.take(memory, sum(sizes), range(sizes[0], sum(sizes))) if memory and sizes[1] else None
+        given["sight"], grey = onnx_eyes.sight(graph, brain, frames, last)
+        eye_memory = [grey] * bool(last)
+    return given, eye_memory
+
+
+def _translator(graph: Graph, step: Program, given: Mapping[str, str], column: str) -> Translator:
+    return Translator(
+        graph, {step.inputs[name]: tensor for name, tensor in given.items()}, step.inputs["noise"], column
+    )
+
+
+def _coded(brain: Brain, step: Program, outputs: Sequence[Output]) -> Vector:
+    places = {control.action.name: place for place, control in enumerate(brain.body.controls.each)}
+    parts = []
+    for output in outputs:
+        reading, codes = step.actions[places[output.name]], np.array(output.codes or [])
+        is_its_place = np.array_equal(codes, np.arange(len(codes)))
+        parts.append(
+            reading if is_its_place else (each(Op.EQUAL, reading, np.arange(len(codes))) * codes).total()
+        )
+    return join(parts)

@@ -1,0 +1,1 @@
+"""A live Unity game, through the protocol of ML-Agents."""

@@ -1,0 +1,22 @@
+from pathlib import Path
+
+from playprint.analysis.clone_results import UnityModel
+from playprint.clones.exports.unity_contract import examine
+from playprint.games.onnx_player import load_model
+from playprint.support.errors import PlayprintError
+from playprint.support.files import PathLike
+
+
+def check_unity(model: PathLike) -> UnityModel:
+    """Check an ONNX file against the contract of Unity's ML-Agents, and say what Behavior Parameters it needs."""
+    contract = examine(load_model(Path(model)))
+    if contract.problems:
+        raise PlayprintError(
+            f"ML-Agents would refuse {model}: {'; '.join(contract.problems)}. Export it again with --target unity."
+        )
+    return UnityModel(
+        sensors=contract.sensors,
+        continuous_actions=contract.continuous,
+        branches=contract.branches,
+        memory_size=contract.memory,
+    )
