@@ -2,15 +2,14 @@
 
 import io
 import json
-from fractions import Fraction
 
-import av
 import numpy as np
 import pandas as pd
 import pytest
 from helpers import written
 from hypothesis import given
 from hypothesis import strategies as st
+from makers import filmed
 
 import playprint
 from playprint import PlayprintError
@@ -183,18 +182,6 @@ def test_uneven_timing_is_noted_and_not_cloned():
 def test_what_cannot_be_made_into_steps(tmp_path, text, options, message):
     with pytest.raises(PlayprintError, match=message):
         playprint.read(written(tmp_path, "ann.csv", text), **options)
-
-
-def filmed(path, frames, rate=20, codec="libx264", stamps=None):
-    with av.open(path, "w") as container:
-        stream = container.add_stream(codec, rate, options={"crf": "10"})
-        stream.height, stream.width, stream.pix_fmt = *frames[0].shape[:2], "yuv420p"
-        for stamp, picture in zip(stamps or range(len(frames)), frames, strict=True):
-            frame = av.VideoFrame.from_ndarray(picture, "rgb24")
-            frame.pts, frame.time_base = stamp, Fraction(1, rate)
-            container.mux(stream.encode(frame))
-        container.mux(stream.encode())
-    return path
 
 
 def pictures(read):

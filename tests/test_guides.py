@@ -1,0 +1,119 @@
+"""Each section of a guide is run as written, in a folder with the files that it speaks of."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import ROOT, scripted, shared, written
+from makers import by_minari, filmed
+from typer.testing import CliRunner
+
+import playprint
+from playprint.cli.commands import app
+
+
+def follow(text):
+    """Return all that its commands print."""
+    printed = []
+    for language, code in re.findall(r"```(sh|python)\n(.*?)```", text, re.S):
+        if language == "python":
+            exec(code, {})
+        for words in (shlex.split(line, comments=True) for line in code.splitlines() if language == "sh"):
+            if words[0] == "playprint":
+                result = CliRunner().invoke(app, words[1:], catch_exceptions=False)
+                assert result.exit_code == 0, result.output
+                printed.append(result.stdout)
+    return "\n".join(printed)
+
+
+def sections(page):
+    parts = re.split(r"^## (.*)$", (ROOT / "docs" / page).read_text(encoding="utf-8"), flags=re.M)
+    return dict(zip(parts[1::2], parts[2::2], strict=True))
+
+
+def events(text, monkeypatch):
+    written(Path(), "events.csv", re.search(r"```csv\n(.*?)```", text, re.S)[1])
+    return "5 steps"
+
+
+def playtests(text, monkeypatch):
+    for (name, episode), own in scripted(ann=0.3, bob=-0.3).groupby(["player", "episode"]):
+        written(
+            Path("playtests"),
+            f"map{episode % 2}/{name}_{episode}.csv",
+            own.filter(regex="obs|act").to_csv(index=False),
+        )
+    return "map0, map1"
+
+
+def demonstration(text, monkeypatch):
+    shutil.copy(shared("unity", "demos", "ExpertPyramid.demo"), "Hallway.demo")
+    return "hallway.parquet"
+
+
+def policies(text, monkeypatch):
+    written(Path(), "policies.py", "def steady(seen):\n    return int(seen[2] + seen[3] > 0)\n")
+    return "leaner"
+
+
+def data_set(text, monkeypatch):
+    by_minari(Path("datasets").absolute(), monkeypatch, "hdf5")
+    return "maze-v0"
+
+
+def film(text, monkeypatch):
+    written(Path("films"), "ann.csv", "time,event\n.2,+w\n.6,-w")
+    filmed(Path("films/ann.mp4"), np.zeros((20, 64, 64, 3), np.uint8))
+    return "20 steps"
+
+
+def papers_folders(text, monkeypatch):
+    for agent in "DQN/1", "IQN/2":
+        (folder := Path("atari/testing/Pong", agent)).mkdir(parents=True)
+        np.savez(folder / "0.npz", visual_obs=np.zeros((9, 84, 84, 1)), actions=np.arange(9) % 3)
+    return "IQN/2"
+
+
+ROUTES = {
+    "Event logs": events,
+    "Folders from playtests": playtests,
+    "Unity demonstrations": demonstration,
+    "Gymnasium": policies,
+    "Arrays": lambda *_: "6 episodes",
+    "Minari": data_set,
+    "A screen video and an input log": film,
+    "The 2021 paper's data": papers_folders,
+}
+
+
+@pytest.mark.parametrize("title", sections("bring-your-own.md"))
+def test_bringing_your_own(title, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    text = sections("bring-your-own.md")[title]
+    expected = ROUTES[title](text, monkeypatch)
+    assert expected in follow(text)
+
+
+def test_engines(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    playprint.record("picaboo", player="hunter,masher", steps=600, out="people.parquet")
+    playprint.clone("people.parquet", out="clones", train_steps=20)
+    playprint.record("picaboo", player="clones", steps=200, out="bots.parquet")
+    assert "of 2 clones" in follow((ROOT / "docs" / "engines.md").read_text(encoding="utf-8"))
+    assert "class HunterClone" in Path("Hunter.cs").read_text()
+
+
+def test_every_link_between_pages_leads_somewhere():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+            target = page.parent / path if path else page
+            assert target.exists(), (page.name, path)
+            if anchor:
+                titles = re.findall(r"^#+ (.*)$", target.read_text(encoding="utf-8"), re.M)
+                assert anchor in [re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in titles], (
+                    page.name,
+                    anchor,
+                )
