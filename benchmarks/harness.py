@@ -16,7 +16,7 @@ from playprint.support.files import written_atomically
 
 ROOT = Path(__file__).resolve().parent.parent
 DATA = Path(os.environ.get("PLAYPRINT_DATA", ROOT.parent / "shared"))
-WORK = ROOT / "benchmarks" / "work"
+WORK = Path(os.environ.get("PLAYPRINT_WORK", ROOT / "benchmarks" / "work"))
 ONE_THREAD = dict.fromkeys(["NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 
 

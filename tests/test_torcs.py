@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from gymnasium.utils.env_checker import check_env
 from helpers import require
@@ -126,3 +127,22 @@ def test_without_torcs_the_message_gives_the_install_line(tmp_path, monkeypatch)
     monkeypatch.setattr(setup, "PROGRAM", tmp_path / "absent")
     with pytest.raises(playprint.PlayprintError, match="apt-get install"):
         recorded(tmp_path)
+
+
+@needs_torcs
+def test_keyboard_drivers_keep_their_habits(tmp_path):
+    names = ["nitro-3", "nitro-4", "surface-2", "surface-6", "corner-1", "corner-6"]
+    playprint.record("torcs:keyboard", player=names, observe="sensors", steps=600, out=tmp_path / "a.csv")
+    play = pd.read_csv(tmp_path / "a.csv")
+    means = (
+        play.assign(full=play.act_power == 2, brakes=play.act_drive == 2)
+        .groupby("player")
+        .mean(numeric_only=True)
+    )
+    assert means.full["nitro-3"] > 0.05 > means.full["nitro-4"] == 0
+    assert means.obs_track_position["surface-2"] > 0 > -0.7 > means.obs_track_position["surface-6"]
+    assert means.brakes["corner-1"] > 0.05 > means.brakes["corner-6"] == 0
+    assert (play.groupby("player").lap.max() > 0).all()
+    summary = playprint.record("torcs:keyboard", player="nitro-1", steps=3, out=tmp_path / "b.parquet")
+    assert summary.observations == {"obs_frames": "frames of 72 x 128 x 3"}
+    assert [action.choices for action in summary.actions] == [3, 3, 3]

@@ -106,15 +106,30 @@ class Encoder(msgspec.Struct, frozen=True):
 
     def profiles(self, recording: Recording, cut: Cut, all_scales: bool) -> Profiles:
         """Return the profile of each owner in `cut`: on the main scale, or on all of them pooled."""
-        axes = self.actions.axis_values if self._keeps_units else self.actions.axis_scores
         return Profiles.sum(
-            Profiles.of_steps(
-                cut.owner_of(batch.index[batch.fresh]),
-                self.encode(batch, all_scales)[batch.fresh],
-                self.actions.choices(batch)[batch.fresh],
-                axes(batch)[batch.fresh],
-            )
-            for batch in self._batches(recording)
+            self._counted(batch, cut, self.encode(batch, all_scales)) for batch in self._batches(recording)
+        )
+
+    def both_profiles(self, recording: Recording, cut: Cut) -> tuple[Profiles, Profiles]:
+        """Return those on the main scale and those on all, from one reading."""
+        main: list[Hashes] = []
+
+        def counted(batch: Batch) -> Profiles:
+            states = self.encode(batch, all_scales=True)
+            main.append(np.unique(states[:, 0]))
+            return self._counted(batch, cut, states)
+
+        pooled = Profiles.sum(map(counted, self._batches(recording)))
+        return pooled.rows(np.isin(pooled.state, np.concatenate(main))), pooled
+
+    def _counted(self, batch: Batch, cut: Cut, states: Hashes) -> Profiles:
+        axes = self.actions.axis_values if self._keeps_units else self.actions.axis_scores
+        fresh = batch.fresh
+        return Profiles.of_steps(
+            cut.owner_of(batch.index[fresh]),
+            states[fresh],
+            self.actions.choices(batch)[fresh],
+            axes(batch)[fresh],
         )
 
     def gaussians(self, recording: Recording, cut: Cut) -> list[Gaussian]:

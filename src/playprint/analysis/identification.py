@@ -1,5 +1,7 @@
 """Who played each unknown run."""
 
+from collections.abc import Iterable
+
 import msgspec
 import numpy as np
 from scipy.special import expit, logit, softmax
@@ -9,6 +11,7 @@ from playprint.analysis.encoder import Encoder
 from playprint.analysis.folds import RUN_LENGTHS
 from playprint.analysis.identifier import LEAST_REHEARSED_RUNS, Identifier
 from playprint.analysis.results import Candidate, Identification, Match
+from playprint.features.context import Context
 from playprint.recordings import splits
 from playprint.recordings.recording import Recording
 from playprint.recordings.splits import Runs
@@ -26,13 +29,13 @@ def by_likelihood(
     unknown: Recording,
     runs: Runs,
     players: tuple[str, ...],
-    encoder: Encoder,
+    contexts: Iterable[Context],
     identifier: Identifier,
     prior: float,
 ) -> Identification:
     """A long run is weighed in stretches like those rehearsed. Whole, its rarest moves would outweigh its habits."""
     counts = np.clip(runs.steps // max(RUN_LENGTHS), 1, MOST_STRETCHES)
-    evidence = identifier.evidence(unknown, splits.divided(runs, counts), encoder)
+    evidence = identifier.evidence(unknown, contexts, splits.divided(runs, counts))
 
     def mean(values: Floats) -> Floats:
         return np.asarray(np.add.reduceat(values, offsets(counts)[:-1]) / counts[:, None])

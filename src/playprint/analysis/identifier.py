@@ -1,6 +1,6 @@
 """Identification by likelihood: views of the known players' play, and how far to trust each."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 import numpy as np
@@ -23,6 +23,7 @@ from playprint.support.arrays import Floats
 from playprint.support.compiled import thread_count
 
 LEAST_REHEARSED_RUNS = 8
+MOST_KEPT_STEPS = 400_000
 
 
 class Identifier(msgspec.Struct, frozen=True):
@@ -42,7 +43,13 @@ class Identifier(msgspec.Struct, frozen=True):
             field for field in recording.schema.observations if with_trees and not field.shape
         )
         perception = Perception.fit(recording, chosen, encoder, tabular)
-        sample = gather(perception.batches(recording, encoder), chosen)
+        # Frames cost far more to look at twice than what is made of them costs to keep.
+        kept = (
+            list(perception.batches(recording, encoder))
+            if encoder.screens and recording.steps <= MOST_KEPT_STEPS
+            else None
+        )
+        sample = gather(kept or perception.batches(recording, encoder), chosen)
         seen = [name for name in sample.fields if name.startswith(SEEN)]
         observations = ObservationCoder.fit(sample, [*tabular, *seen])
         perception = msgspec.structs.replace(
@@ -63,7 +70,9 @@ class Identifier(msgspec.Struct, frozen=True):
             views[0].encode(context).tally(np.arange(len(sample)), labels.level, max(len(episodes.levels), 1))
         )
         is_whole = len(sample) == recording.steps
-        contexts = [context] if is_whole else map(coder.encode, perception.batches(recording, encoder))
+        contexts = (
+            [context] if is_whole else map(coder.encode, kept or perception.batches(recording, encoder))
+        )
         tied = np.repeat(
             [view.is_tied_to_levels for view in views], [view.kinds_of_evidence for view in views]
         )
@@ -77,14 +86,15 @@ class Identifier(msgspec.Struct, frozen=True):
             float(rehearsal.weight.sum()) if rehearsal else 0.0,
         )
 
-    def evidence(self, recording: Recording, cut: Cut, encoder: Encoder) -> Evidence:
-        """Weigh each owner in `cut` against the known players. No run has any effect on another."""
+    def contexts(self, recording: Recording, encoder: Encoder) -> Iterator[Context]:
         tabular = self.perception.tabular
         numeric = tuple(name for name in self.coder.observations.number_fields if name in tabular)
         require_fields(recording, tabular, numeric, {})
-        tallies = _tallies(
-            map(self.coder.encode, self.perception.batches(recording, encoder)), cut, self.views
-        )
+        return map(self.coder.encode, self.perception.batches(recording, encoder))
+
+    def evidence(self, recording: Recording, contexts: Iterable[Context], cut: Cut) -> Evidence:
+        """Weigh each owner in `cut` against the known players. No run has any effect on another."""
+        tallies = _tallies(contexts, cut, self.views)
 
         def weigh(view: int) -> Floats:
             return self.views[view].weigh(self.known[view], tallies[view])

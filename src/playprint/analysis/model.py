@@ -32,14 +32,11 @@ class Model(msgspec.Struct, frozen=True):
     @classmethod
     def fit(cls, recording: Recording, settings: StateSettings) -> "Model":
         encoder = Encoder.fit(recording, settings)
-        cut = runs(recording.episodes).cut
-        profiles = encoder.profiles(recording, cut, all_scales=False)
         return cls(
             recording.players,
             recording.steps,
             encoder,
-            profiles,
-            encoder.profiles(recording, cut, all_scales=True),
+            *encoder.both_profiles(recording, runs(recording.episodes).cut),
             Identifier.fit(recording, encoder, settings.seed),
             (*recording.notes, *notes_on_states(encoder, recording)),
         )

@@ -13,11 +13,12 @@ from playprint.recordings.batch import Batch
 from playprint.recordings.recording import Recording
 from playprint.recordings.schema import Field
 from playprint.recordings.splits import Cut, chosen_rows
+from playprint.recordings.tables import as_column
 from playprint.states.hsd.states import LearnedStates
 from playprint.states.trees import TreeStates
 from playprint.support.arrays import Array
 
-TEMPO = "tempo"
+TEMPO, DETAILS = "tempo", "details"
 SEEN = "seen"  # starts the name of each column that counts as an observation
 GLANCE_COMPONENTS = 12
 
@@ -30,20 +31,26 @@ class Sight(msgspec.Struct, frozen=True):
     screen: str
     projection: Projection
     routes: Routes
+    details: Projection
 
     @classmethod
     def fit(cls, recording: Recording, chosen: Cut, screen: str) -> "Sight":
         pieces = [
-            (batch.index, thumbnails(batch.frames(screen)))
+            (batch.index, thumbnails(batch.frames(screen)), sight.motion(batch, batch.frames(screen)))
             for batch in chosen_rows(recording.batches([screen], title="Sampling frames"), chosen)
             if len(batch)
         ]
-        index, small = map(np.concatenate, zip(*pieces, strict=True))
+        index, small, moving = map(np.concatenate, zip(*pieces, strict=True))
         order = np.argsort(index)
         projection = Projection.fit(small[order], sight.COMPONENTS)
-        glances = np.concatenate([projection.encode(piece) for _, piece in pieces])[order]
+        glances = np.concatenate([projection.encode(piece) for _, piece, _ in pieces])[order]
         steps = Batch(pa.table({}), {}, recording.episodes.at(index[order]), index[order])
-        return cls(screen, projection, Routes.fit(steps, glances))
+        return cls(
+            screen,
+            projection,
+            Routes.fit(steps, glances),
+            Projection.whitening(np.hstack([small, moving])[order], sight.DETAILS),
+        )
 
 
 class Perception(msgspec.Struct, frozen=True):
@@ -64,7 +71,7 @@ class Perception(msgspec.Struct, frozen=True):
             made = self._columns(batch, encoder)
             table = batch.table.drop_columns(list(encoder.screens))
             for name, values in made.items():
-                table = table.append_column(name, pa.array(values))
+                table = table.append_column(name, as_column(values))
             yield Batch(
                 table,
                 {**batch.fields, **{name: Field(name) for name in made}},
@@ -82,7 +89,10 @@ class Perception(msgspec.Struct, frozen=True):
         reading = states.read(batch, encoder.device, all_scales=True)
         columns = {state_column(scale): hashes for scale, hashes in enumerate(reading.states.T[:-1])}
         if self.sight:
-            glances = self.sight.projection.encode(thumbnails(batch.frames(self.sight.screen)))
+            small = thumbnails(frames := batch.frames(self.sight.screen))
+            glances = self.sight.projection.encode(small)
+            details = self.sight.details.encode(np.hstack([small, sight.motion(batch, frames)]))
+            columns[DETAILS] = sight.with_novelty(batch, details)
             columns[TEMPO] = self.sight.routes.tempo(batch, glances)
             columns |= {f"{SEEN} glance {n}": one for n, one in enumerate(glances.T[:GLANCE_COMPONENTS])}
             columns |= {

@@ -30,7 +30,12 @@ def judge(
     encoder.require_compatible(played)
     identifier = Identifier.fit(people, encoder, seed)
     identified = identification.by_likelihood(
-        played, runs(played.episodes), people.players, encoder, identifier, STRANGER_PRIOR
+        played,
+        runs(played.episodes),
+        people.players,
+        identifier.contexts(played, encoder),
+        identifier,
+        STRANGER_PRIOR,
     )
     from_people, from_clones = _distances(people, played, encoder)
     of_people, of_clones = conducts(body, all_play, played)

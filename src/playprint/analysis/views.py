@@ -5,15 +5,25 @@ from itertools import count, takewhile
 import msgspec
 import numpy as np
 
-from playprint.analysis.perception import TEMPO, state_column
-from playprint.features.channels import AxisChannel, Channel, FieldChannel, PressChannel, find_channels
-from playprint.features.coding import Vocabulary
+from playprint.analysis.perception import DETAILS, TEMPO, state_column
+from playprint.features import history, sight
+from playprint.features.channels import (
+    AxisChannel,
+    ButtonChannel,
+    Channel,
+    FieldChannel,
+    PressChannel,
+    find_channels,
+)
+from playprint.features.coding import Vocabulary, one_hot
 from playprint.features.context import Context, ContextCoder, Group, Habit
+from playprint.features.sight import UNIT, Projection
 from playprint.states.forest import Forest, forest_by_group, random_forest
+from playprint.style.cues import cue_ratios, haunt_ratios, tally_cues
 from playprint.style.evidence import Tally, log_ratios, misfits
 from playprint.style.trends import Trends, trend_ratios
 from playprint.support import progress
-from playprint.support.arrays import Floats, Ints, first_rows, run_numbers
+from playprint.support.arrays import Array, Floats, Ints, first_rows, run_numbers
 from playprint.support.compiled import thread_count
 
 Target = Habit | Channel
@@ -24,6 +34,7 @@ MOST_CELLS_PER_TREE = 4096
 MOST_GIVEN_CELLS = 200_000
 TREND_STRETCH = 128
 PRESS_LEAVES = 3
+LEAST_TURNS = 500
 LEAST_SHARED = 0.25  # of the steps must be in states that recur, for a scale to be worth a view
 
 # name: what its trees read, what they predict, and their numbers of leaves
@@ -39,6 +50,7 @@ _DESIGNS: dict[str, tuple[tuple[Group, ...], Target, tuple[int, ...]]] = {
     "timing": (("seen", "changes", "inputs", "durations", "beats"), "beat", (32, 64, 128, 256)),
 }
 _CHANNEL_GROUPS: tuple[Group, ...] = ("seen", "inputs", "symbol")
+_HOLD_EDGES = (2, 3, 4, 5, 6, 8, 9, 12, 16, 32)
 _TEMPO_LEAVES = (32, 64, 128, 256)
 _CHANNEL_LEAVES = (2, 32, 8, 64, 4, 16)
 
@@ -77,9 +89,60 @@ class GivenStates(msgspec.Struct, frozen=True, tag="given"):
         return self.vocabulary.encode(context.batch.table[self.column].to_numpy()).astype(np.int32)[:, None]
 
 
+class Holds(msgspec.Struct, frozen=True, tag="holds"):
+    """What one button was, and for how long. Among joint choices, the other buttons keep breaking up its holds."""
+
+    button: ButtonChannel
+
+    @property
+    def states(self) -> int:
+        return self.button.size * (len(_HOLD_EDGES) + 1)
+
+    @property
+    def partitions(self) -> int:
+        return 1
+
+    def encode(self, context: Context) -> Ints:
+        codes = self.button.encode(batch := context.batch)
+        last = batch.earlier(codes, 1, 0)
+        length = np.searchsorted(_HOLD_EDGES, history.steps_since(batch, codes != last)[0], side="right")
+        return np.asarray(length * self.button.size + last, np.int32)[:, None]
+
+
+class Cues(msgspec.Struct, frozen=True, tag="cues"):
+    """In place of states, the details of the screen, whitened over the steps on which the action changes."""
+
+    projection: Projection
+    expectation: Floats  # from the turns before to the next, for everyone
+
+    @classmethod
+    def fit(cls, context: Context, codes: int) -> "Cues":
+        turns = context.habits["turn"]
+        earlier = history.earlier_turns(context.batch, turns, codes)[turns >= 0].astype(float)
+        squares = earlier.T @ earlier + np.eye(earlier.shape[1])
+        return cls(
+            Projection.whitening(_details(context)[turns >= 0], 2 * sight.DETAILS),
+            np.linalg.solve(squares, earlier.T @ np.eye(codes)[turns[turns >= 0]]),
+        )
+
+    @property
+    def partitions(self) -> int:
+        return 1
+
+    def encode(self, context: Context) -> Ints:
+        """Return the features, and then the surprises."""
+        turns, codes = context.habits["turn"], self.expectation.shape[1]
+        surprises = (
+            one_hot(turns, codes) - history.earlier_turns(context.batch, turns, codes) @ self.expectation
+        )
+        return np.hstack(
+            [self.projection.encode(_details(context)), np.rint(UNIT * surprises).astype(np.int8)]
+        )
+
+
 class View(msgspec.Struct, frozen=True):
     name: str
-    division: Leaves | GivenStates
+    division: Leaves | GivenStates | Holds | Cues
     target: Target
     codes: int
     dispersion: Floats | None = None
@@ -87,7 +150,7 @@ class View(msgspec.Struct, frozen=True):
     @property
     def is_tied_to_levels(self) -> bool:
         """Whether it asks what the player chose where, which a new level changes."""
-        return (
+        return isinstance(self.division, Cues) or (
             isinstance(self.target, str | PressChannel)
             and isinstance(self.division, Leaves)
             and "seen" in self.division.groups
@@ -102,13 +165,16 @@ class View(msgspec.Struct, frozen=True):
 
     @property
     def kinds_of_evidence(self) -> int:
-        return 1 if self.dispersion is None else 3
+        return 2 if isinstance(self.division, Cues) else 1 if self.dispersion is None else 3
 
     def weigh(self, known: Tally, runs: Tally) -> Floats:
         """Return the misfit, and then each kind of log-ratio, shape (runs, players, 1 + kinds)."""
+        if isinstance(self.division, Cues):
+            ratios = cue_ratios(known, runs, UNIT)
+            return np.dstack([np.zeros_like(ratios), ratios, haunt_ratios(known, runs, UNIT)])
         partitions, order = self.division.partitions, self.order
         # A quick player is quick in some states and not in others, so timing borrows nothing across states.
-        tilted = self.target not in ("beat", "latency")
+        tilted = self.target not in ("beat", "latency") and not isinstance(self.division, Holds)
         columns = [misfits(known, runs, partitions), log_ratios(known, runs, partitions, tilted)]
         if order is not None and self.dispersion is not None:
             trends = (Trends.of(tally, known, partitions, order) for tally in (known, runs))
@@ -138,6 +204,10 @@ class Encoded(msgspec.Struct, frozen=True):
 
     def tally(self, rows: Ints, owner: Ints, owners: int) -> Tally:
         """Count each of the `rows` for its `owner`. A row may be listed more than once."""
+        if isinstance(self.view.division, Cues):
+            is_turn = self.code[rows] >= 0
+            features, surprises = np.split(self.state[rows[is_turn]], [-self.view.codes], axis=1)
+            return tally_cues(features, surprises, owner[is_turn], owners)
         steps = rows[np.argsort(owner, kind="stable")]
         lengths = np.bincount(owner, minlength=owners)
         return Tally.of_steps(
@@ -165,6 +235,10 @@ def learn_views(
             is_shared = np.mean(division.encode(context) < division.states - 1) > LEAST_SHARED
             if not with_trees or (is_shared and (target != "symbol" or size > 2)):
                 views.append(View(f"{name} in {column}", division, target, size))
+    buttons = [channel.button for channel in channels if with_trees and isinstance(channel, PressChannel)]
+    views += [View(f"{button.name} holds", Holds(button), button, button.size) for button in buttons]
+    if DETAILS in batch.fields and np.count_nonzero(context.habits["turn"] >= 0) >= LEAST_TURNS:
+        views.append(View("cues", Cues.fit(context, coder.size("turn")), "turn", coder.size("turn")))
     return tuple(views)
 
 
@@ -220,6 +294,10 @@ def _tree_views(
         return View(name, Leaves(groups, forest), target, size)
 
     return progress.in_threads("Learning situations", grow, range(len(plans)), thread_count())
+
+
+def _details(context: Context) -> Array:
+    return np.asarray(context.batch.table[DETAILS].combine_chunks().flatten()).reshape(len(context.batch), -1)
 
 
 def _size(target: Target, coder: ContextCoder) -> int:

@@ -66,7 +66,9 @@ def verify(
     paths: Paths,
     game: Annotated[
         str | None,
-        Option("--game", metavar="GAME", help="picaboo, torcs, a Gymnasium id, unity or unity:BUILD."),
+        Option(
+            "--game", metavar="GAME", help="picaboo, torcs, atari:NAME, a Gymnasium id, unity or unity:BUILD."
+        ),
     ] = None,
     played: Annotated[
         Path | None, Option(metavar="LOGS", help="Or else the clones' play from elsewhere.")

@@ -168,7 +168,8 @@ def identify(
 @app.command()
 def record(
     game: Annotated[
-        str, Argument(metavar="GAME", help="picaboo, torcs, a Gymnasium id, unity or unity:BUILD.")
+        str,
+        Argument(metavar="GAME", help="picaboo, torcs, atari:NAME, a Gymnasium id, unity or unity:BUILD."),
     ],
     out: Annotated[Path, Option(metavar="FILE", help="The recording to write.")],
     player: Annotated[
@@ -183,7 +184,8 @@ def record(
         str | None,
         Option(
             metavar="KINDS",
-            help="Pic-a-boo: fair, paper, pixels. TORCS: frames, sensors. Gymnasium: state, frames.",
+            help="Pic-a-boo: fair, paper, pixels. TORCS: frames, sensors. "
+            "Atari: frames, ram. Gymnasium: state, frames.",
         ),
     ] = None,
     level: options.Level = None,

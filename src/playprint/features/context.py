@@ -14,7 +14,7 @@ from playprint.recordings.batch import Batch
 from playprint.support.arrays import Array, Ints
 
 Group = Literal["seen", "changes", "inputs", "durations", "beats", "symbol", "strokes", "effects"]
-Habit = Literal["symbol", "beat", "latency"]
+Habit = Literal["symbol", "turn", "beat", "latency"]  # a turn is a symbol that differs from the last
 
 COMMON_SYMBOLS = 12
 MOST_WATCHED = 32
@@ -48,9 +48,7 @@ class ContextCoder(msgspec.Struct, frozen=True):
         return (*self.observations.fields, *self.actions.fields)
 
     def size(self, habit: Habit) -> int:
-        return {"symbol": self.actions.vocabulary.size, "beat": history.BEATS, "latency": history.LATENCIES}[
-            habit
-        ]
+        return {"beat": history.BEATS, "latency": history.LATENCIES}.get(habit, self.actions.vocabulary.size)
 
     def encode(self, batch: Batch) -> Context:
         symbols = self.actions.symbols(batch)
@@ -70,8 +68,11 @@ class ContextCoder(msgspec.Struct, frozen=True):
             "strokes": history.strokes(batch, symbols, common),
             "effects": history.effects(batch, symbols, self.watched),
         }
+        turns = np.where(symbols != batch.earlier(symbols, 1, -1), symbols, -1)
         return Context(
-            batch, {"symbol": symbols, "beat": beats, "latency": history.latencies(batch, symbols)}, groups
+            batch,
+            {"symbol": symbols, "turn": turns, "beat": beats, "latency": history.latencies(batch, symbols)},
+            groups,
         )
 
 

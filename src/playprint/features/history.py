@@ -8,7 +8,7 @@ import numpy as np
 
 from playprint.features.coding import one_hot, side_by_side
 from playprint.recordings.batch import Batch
-from playprint.support.arrays import Array, Flags, Ints
+from playprint.support.arrays import Array, Flags, Floats, Ints
 
 LONGEST = 63
 LOOKBACK = 5 * (LONGEST + 1)
@@ -87,6 +87,19 @@ def effects(batch: Batch, symbols: Ints, fields: tuple[str, ...]) -> Array:
     return side_by_side(
         [changed(batch, field)[last_input + 1] & (last_input >= 0) for field in fields], len(batch)
     )
+
+
+def earlier_turns(batch: Batch, turns: Ints, count: int) -> Floats:
+    """Return the last three symbols that were turned to, one-hot, and how often each was in two spans of steps."""
+    _, latest = steps_since(batch, turns >= 0)
+    rows, flags, columns = np.arange(len(batch)), one_hot(turns, count), []
+    earlier = flags
+    for _ in range(3):
+        earlier = earlier[latest] * (latest >= 0)[:, None]
+        columns.append(earlier)
+    totals = np.pad(flags.cumsum(axis=0, dtype=np.int32), [(1, 0), (0, 0)])
+    columns += [totals[rows] - totals[rows - np.minimum(batch.depth, span)] for span in (16, LONGEST)]
+    return np.hstack(columns, dtype=np.float32)
 
 
 def changed(batch: Batch, field: str) -> Flags:

@@ -8,6 +8,9 @@ from playprint.support.arrays import Array, Floats, Ints, changes
 
 THUMBNAIL_SIDE = 16
 COMPONENTS = 32
+DETAILS, UNIT = 128, 16
+LEAST_MOTION = 12  # in levels of 255
+LATELY = 16  # steps
 TEMPO_STEPS = 32
 STRETCH = 256
 MOST_STRETCHES = 100
@@ -30,6 +33,20 @@ class Projection(msgspec.Struct, frozen=True):
         directions = directions / np.maximum(variances, 1e-6 * variances[0] + 1e-12) ** 0.25
         return cls(mean, directions * 127 / max(np.abs(away @ directions).max(), 1e-9))
 
+    @classmethod
+    def whitening(cls, rows: Array, count: int) -> "Projection":
+        """Each component gets a deviation of `UNIT`. A faint, small thing then counts like a bright, large one."""
+        mean = rows.mean(axis=0, dtype=np.float64)
+        away = rows[:: -(-len(rows) // 20_000)] - mean
+        spread = np.sqrt(away.var(axis=0) + 0.01 * away.var(axis=0).mean() + 1e-12)
+        away /= spread
+        variances, directions = (
+            part[..., ::-1][..., :count] for part in np.linalg.eigh(away.T @ away / len(away))
+        )
+        return cls(
+            mean, UNIT * directions / spread[:, None] / np.sqrt(variances + 1e-3 * variances.mean() + 1e-12)
+        )
+
     def encode(self, rows: Array) -> Array:
         return np.asarray(np.clip(np.rint((rows - self.mean) @ self.directions), -127, 127), dtype=np.int8)
 
@@ -41,6 +58,21 @@ def thumbnails(frames: Array) -> Array:
         bands = np.split(frames, starts[1:], axis=axis)
         frames = np.stack([band.sum(axis, dtype=np.uint16) // band.shape[axis] for band in bands], axis)
     return frames.astype(np.uint8).reshape(len(frames), -1)
+
+
+def motion(batch: Batch, frames: Array) -> Array:
+    """Return thumbnails of where each frame differs from the one before."""
+    now = frames[..., frames.shape[3] // 2, None]  # green, of three colours
+    before = now[np.arange(len(batch)) - (batch.depth > 0)]
+    return thumbnails((np.maximum(now, before) - np.minimum(now, before) > LEAST_MOTION) * np.uint8(255))
+
+
+def with_novelty(batch: Batch, details: Array) -> Array:
+    """Return the details, and beside them how far each is from what it has lately been."""
+    rows, totals = np.arange(len(batch)), np.pad(details.cumsum(axis=0, dtype=np.int64), [(1, 0), (0, 0)])
+    steps = np.minimum(batch.depth + 1, LATELY)
+    lately = (totals[rows + 1] - totals[rows + 1 - steps]) // steps[:, None]
+    return np.hstack([details, details - lately], dtype=np.int16)
 
 
 class Routes(msgspec.Struct, frozen=True):

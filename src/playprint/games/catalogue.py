@@ -7,7 +7,7 @@ from pathlib import Path
 from playprint.games.game import Game, Options
 from playprint.support.errors import PlayprintError, listing, suggestion
 
-GAMES = ("picaboo", "torcs", "unity")
+GAMES = ("picaboo", "torcs", "torcs:keyboard", "atari:Pong", "unity")
 
 
 @contextmanager
@@ -27,10 +27,15 @@ def open_game(name: str, options: Options) -> Iterator[Game]:
 
 def _in_process(name: str, options: Options) -> Game:
     settings = options.observe, options.level, options.like
-    if name.casefold() == "torcs":
-        from playprint.games.torcs.game import Torcs
+    kind, _, title = name.casefold().partition(":")
+    if kind == "atari":
+        from playprint.games.atari.game import Atari
 
-        return Torcs(*settings)
+        return Atari(title, *settings)
+    if kind == "torcs" and title in ("", "keyboard"):
+        from playprint.games.torcs.game import KEYBOARD, WHEEL, Torcs
+
+        return Torcs(KEYBOARD if title else WHEEL, *settings)
     if name.casefold().replace("-", "") == "picaboo":
         from playprint.games.picaboo.game import Picaboo
 

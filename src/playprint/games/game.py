@@ -21,8 +21,20 @@ Maker = Callable[[], Player | Policy]
 Cast = Mapping[str, Maker | None]
 Job = Callable[[], Iterator[pa.Table]]
 
+STEPS_PER_TABLE = 256
 
 AnyField = TypeVar("AnyField", bound=Field)
+
+
+@dataclass(frozen=True)
+class Apart:
+    """A job that keeps other threads waiting, and so is worth a process of its own."""
+
+    job: Job
+    steps: int
+
+    def __call__(self) -> Iterator[pa.Table]:
+        return self.job()
 
 
 @dataclass(frozen=True)

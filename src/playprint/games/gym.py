@@ -9,7 +9,7 @@ import gymnasium
 import numpy as np
 import pyarrow as pa
 
-from playprint.games.game import Cast, Job, Maker, checked_choices, derived_seed, named_like
+from playprint.games.game import STEPS_PER_TABLE, Cast, Job, Maker, checked_choices, derived_seed, named_like
 from playprint.games.policies import Policy
 from playprint.protocols import spaces
 from playprint.recordings.player import Columns
@@ -20,7 +20,6 @@ from playprint.support.errors import PlayprintError, require_choice
 
 KINDS = ("state", "frames")
 MOST_COLUMNS = 4096
-_STEPS_PER_TABLE = 256
 
 
 class Gym:
@@ -98,7 +97,7 @@ class Gym:
                     }
                     rows.append(row | {column: np.array([value]) for column, value in ending.items()})
                     steps -= 1
-                    if terminated or truncated or not steps or len(rows) == _STEPS_PER_TABLE:
+                    if terminated or truncated or not steps or len(rows) == STEPS_PER_TABLE:
                         yield as_table(rows, player=name, episode=f"{seed}-{episode}")
                         rows = []
                     if not steps:

@@ -7,14 +7,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from playprint.games.game import STEPS_PER_TABLE
 from playprint.protocols import spaces
 from playprint.protocols.spaces import Space
 from playprint.recordings.player import Columns
 from playprint.recordings.schema import Schema
 from playprint.recordings.tables import as_table
 from playprint.support.arrays import Array
-
-_STEPS_PER_TABLE = 256
 
 
 @dataclass
@@ -57,7 +56,7 @@ class Lane:
             ),
         }
         row |= {"reward": np.zeros(1), "terminated": np.zeros(1, bool), "truncated": np.zeros(1, bool)}
-        if len(episode.rows) == _STEPS_PER_TABLE or (episode.rows and row.keys() != episode.rows[0].keys()):
+        if len(episode.rows) == STEPS_PER_TABLE or (episode.rows and row.keys() != episode.rows[0].keys()):
             episode.tables.append(as_table(episode.rows, **episode.keys))
             episode.rows = []
         episode.rows.append(row)

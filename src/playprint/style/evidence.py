@@ -55,13 +55,16 @@ class Tally(msgspec.Struct, frozen=True):
     @classmethod
     def sum(cls, tallies: Iterable["Tally"]) -> "Tally":
         first, *others = tallies
-        total = sum((other.matrix for other in others), first.matrix)
+        return cls.of_matrix(sum((other.matrix for other in others), first.matrix), first.codes)
+
+    @classmethod
+    def of_matrix(cls, counts: csr_array, codes: int) -> "Tally":
         return cls(
-            first.states,
-            first.codes,
-            total.indptr.astype(np.int64),
-            total.indices.astype(np.int32),
-            total.data,
+            counts.shape[1] // codes,
+            codes,
+            counts.indptr.astype(np.int64),
+            counts.indices.astype(np.int32),
+            counts.data,
         )
 
     @property

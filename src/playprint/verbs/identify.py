@@ -73,7 +73,12 @@ def identify(
     if measure == "likelihood":
         identifier = source.identifier if isinstance(source, Model) else Identifier.fit(source, encoder, seed)
         result = identification.by_likelihood(
-            strangers, cuts, source.players, encoder, identifier, stranger_prior
+            strangers,
+            cuts,
+            source.players,
+            identifier.contexts(strangers, encoder),
+            identifier,
+            stranger_prior,
         )
     elif measure == "fid":
         if isinstance(source, Model):

@@ -32,13 +32,14 @@ def record(
     """Let players play a game without a screen, and save what they saw and did.
 
     Args:
-        game: "picaboo", "torcs", a Gymnasium id, "unity" for the editor, or "unity:PATH" for a build.
+        game: "picaboo", "torcs", "torcs:keyboard", "atari:Pong" and the like, a Gymnasium id,
+            "unity" for the editor, or "unity:PATH" for a build.
         player: Names of the game's own players, or "all"; clones, their folder, or "FOLDER:NAME" for one;
             an `.onnx` file; a function from observation to action, or "module:function". A dict gives them names.
         steps: How many to record of each player.
         observe: The kinds of observation to keep. For Pic-a-boo "fair" (default), "paper" or "pixels";
-            for TORCS "frames" (default) or "sensors"; for Gymnasium "state" (default) or "frames".
-            For clones the default is what they learned from.
+            for TORCS "frames" (default) or "sensors"; for Atari "frames" (default) or "ram";
+            for Gymnasium "state" (default) or "frames". For clones the default is what they learned from.
         level: For TORCS, the track.
         port, behaviour, time_scale: For Unity: where to listen, which agents to play, and how fast.
         force: Replace `out` if it exists.

@@ -117,5 +117,8 @@ def verify(
 
 def _usual_level(people: Recording, game: str) -> str | None:
     episodes = people.episodes
-    is_named_by_game = episodes.levels and people.schema.game == game.casefold() == "torcs"
+    is_named_by_game = episodes.levels and people.schema.game == game.casefold() in (
+        "torcs",
+        "torcs:keyboard",
+    )
     return episodes.levels[np.bincount(episodes.level, episodes.steps).argmax()] if is_named_by_game else None

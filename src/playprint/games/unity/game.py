@@ -10,7 +10,16 @@ import msgspec
 import numpy as np
 import pyarrow as pa
 
-from playprint.games.game import Cast, Job, Maker, Options, checked_choices, derived_seed, named_like
+from playprint.games.game import (
+    STEPS_PER_TABLE,
+    Cast,
+    Job,
+    Maker,
+    Options,
+    checked_choices,
+    derived_seed,
+    named_like,
+)
 from playprint.games.policies import Policy
 from playprint.games.unity.link import EDITOR_PORT, Link
 from playprint.protocols import unity_sensors
@@ -23,7 +32,6 @@ from playprint.support.errors import PlayprintError, listing
 
 MOST_IDLE_STEPS = 10_000
 EDITOR_TIME_SCALE, BUILD_TIME_SCALE = 1.0, 20.0
-_STEPS_PER_TABLE = 256
 
 
 @dataclass
@@ -121,7 +129,7 @@ class Unity:
                 for agent in agents[team]:
                     if episode := playing.get((team, agent.id)):
                         _note_outcome(episode.rows[-1], agent)
-                        if agent.done or (steps and len(episode.rows) >= _STEPS_PER_TABLE):
+                        if agent.done or (steps and len(episode.rows) >= STEPS_PER_TABLE):
                             yield as_table(episode.rows, player=name, episode=episode.name)
                             episode.rows = []
                     if agent.done:
