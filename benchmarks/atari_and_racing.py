@@ -122,6 +122,7 @@ def fitted(source, name, kind):
     if not path.exists():
         settings = StateSettings(kind, 0, 0, None, Training(checkpoint=path.with_suffix(".checkpoint")))
         archive.save(path, Encoder.fit(source.play(name, "training"), settings), "encoder", 1)
+        settings.training.checkpoint.unlink(missing_ok=True)
     return archive.load(path, Encoder, "encoder", 1)
 
 
@@ -167,7 +168,7 @@ def experiment(source, name):
         )
     # What `identify --model` does, but looking at each frame once for all the lengths.
     identifier = Identifier.fit(known, encoder, 0)
-    contexts = list(identifier.contexts(unknown, encoder))
+    contexts = list(identifier.viewer.contexts(unknown, encoder))
     for window in WINDOWS:
         found = by_likelihood(
             unknown, runs(unknown.episodes, window), known.players, contexts, identifier, 0.5

@@ -26,9 +26,13 @@ def serving(*arguments):
         assert "Traceback" not in process.stderr.read()
 
 
-@contextmanager
 def browsing(address):
-    """Yield the front page, which must raise no error and ask no other server for anything."""
+    return opened(f"http://{address}/")
+
+
+@contextmanager
+def opened(url, home=None):
+    """Yield the page, which must raise no error and ask for nothing outside `home`, or its own address."""
     require(shutil.which("chromium"), "Chromium is missing: sudo apt-get install chromium")
     faults, requests = [], []
     with sync_playwright() as driver:
@@ -39,10 +43,10 @@ def browsing(address):
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         page.on("request", lambda request: requests.append(request.url))
         page.add_init_script("window.pad = {axes: [0, 0], buttons: []}; navigator.getGamepads = () => [pad];")
-        page.goto(f"http://{address}/")
+        page.goto(url)
         yield page
     assert not faults
-    assert all(url.startswith(f"http://{address}/") for url in requests)
+    assert all(one.startswith((home or url, "data:")) for one in requests)
 
 
 def until(page, kind):

@@ -12,6 +12,13 @@ if TYPE_CHECKING:
         UnityModel,
         Verification,
     )
+    from playprint.analysis.insights.results import (
+        Clustering,
+        Detection,
+        Diversity,
+        Explanation,
+        Segmentation,
+    )
     from playprint.analysis.model import Model
     from playprint.analysis.results import Comparison, Identification, Match, Played, Summary
     from playprint.clones.collection import Clones
@@ -22,9 +29,13 @@ if TYPE_CHECKING:
     from playprint.support.errors import PlayprintError
     from playprint.verbs.check_unity import check_unity
     from playprint.verbs.clone import clone
+    from playprint.verbs.cluster import cluster
     from playprint.verbs.compare import compare
     from playprint.verbs.convert import convert
     from playprint.verbs.demo import demo
+    from playprint.verbs.detect import detect
+    from playprint.verbs.diversity import diversity
+    from playprint.verbs.explain import explain
     from playprint.verbs.export import export
     from playprint.verbs.fit import fit
     from playprint.verbs.identify import identify
@@ -34,6 +45,7 @@ if TYPE_CHECKING:
     from playprint.verbs.record import record
     from playprint.verbs.recorded import recorded
     from playprint.verbs.score import score
+    from playprint.verbs.segment import segment
     from playprint.verbs.survey import survey
     from playprint.verbs.survey_results import survey_results
     from playprint.verbs.verify import verify
@@ -41,8 +53,12 @@ if TYPE_CHECKING:
 __all__ = [
     "Clone",
     "Clones",
+    "Clustering",
     "Comparison",
     "Demo",
+    "Detection",
+    "Diversity",
+    "Explanation",
     "Exported",
     "Identification",
     "Match",
@@ -53,6 +69,7 @@ __all__ = [
     "PlayprintError",
     "Recording",
     "Scores",
+    "Segmentation",
     "Summary",
     "SurveyResults",
     "TorcsEnv",
@@ -60,9 +77,13 @@ __all__ = [
     "Verification",
     "check_unity",
     "clone",
+    "cluster",
     "compare",
     "convert",
     "demo",
+    "detect",
+    "diversity",
+    "explain",
     "export",
     "fit",
     "identify",
@@ -72,6 +93,7 @@ __all__ = [
     "record",
     "recorded",
     "score",
+    "segment",
     "survey",
     "survey_results",
     "verify",
@@ -86,6 +108,9 @@ _HOMES = {
     "PlayprintError": "support.errors",
     "Recording": "recordings.recording",
     "TorcsEnv": "games.torcs.environment",
+    **dict.fromkeys(
+        ["Clustering", "Detection", "Diversity", "Explanation", "Segmentation"], "analysis.insights.results"
+    ),
     **dict.fromkeys(
         ["Demo", "Exported", "Scores", "SurveyResults", "UnityModel", "Verification"],
         "analysis.clone_results",

@@ -1,7 +1,7 @@
 """From each view's evidence to probabilities that can be trusted, learned on rehearsals."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import msgspec
 import numpy as np
@@ -24,22 +24,10 @@ STRANGER_SPREAD = np.array([3.0, 1.0, 1.0, 1.0, 0.5])
 
 @dataclass(frozen=True)
 class Evidence:
-    log_ratios: Floats  # (runs, players, views)
+    pooled: Floats  # (runs, players): the views' log-ratios, weighted and summed
     misfit: Floats  # (runs, players)
     familiar: Floats  # (runs, players): the share of the run spent on levels that the player is known on
     steps: Ints  # (runs,)
-
-    @classmethod
-    def of(cls, weighed: Sequence[Floats], familiar: Floats, steps: Ints) -> "Evidence":
-        """Each view gives its misfit, and then its log-ratios."""
-        misfit = np.mean([np.log1p(view[..., 0]) for view in weighed], axis=0)
-        return cls(np.dstack([view[..., 1:] for view in weighed]), misfit, familiar, steps)
-
-    @property
-    def features(self) -> Floats:
-        """Each view's evidence on familiar levels, then on new ones. The two get separate weights."""
-        familiar = self.familiar[:, :, None]
-        return np.concatenate([self.log_ratios * familiar, self.log_ratios * (1 - familiar)], axis=2)
 
     @property
     def log_length(self) -> Floats:
@@ -48,10 +36,22 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Rehearsal:
-    evidence: Evidence
+    log_ratios: Floats  # (runs, players, views)
+    misfit: Floats
+    familiar: Floats
+    steps: Ints
     candidates: Flags  # (runs, players): who had play left to be known by
     truth: Ints
     weight: Floats
+
+    @cached_property
+    def features(self) -> Floats:
+        """Each view's evidence on familiar levels, then on new ones. The two get separate weights."""
+        familiar = self.familiar[:, :, None]
+        return np.concatenate([self.log_ratios * familiar, self.log_ratios * (1 - familiar)], axis=2)
+
+    def evidence(self, weights: Floats) -> Evidence:
+        return Evidence(self.features @ weights, self.misfit, self.familiar, self.steps)
 
 
 class Calibration(msgspec.Struct, frozen=True):
@@ -78,9 +78,7 @@ class Calibration(msgspec.Struct, frozen=True):
     def scores(self, evidence: Evidence) -> Floats:
         """Return shape (runs, players). Their softmax is the probability of each known player."""
         tempered = np.exp(self.length_power * evidence.log_length)[:, None]
-        return np.asarray(
-            tempered * (evidence.features * self.weights).sum(axis=2) + self.level_bonus * evidence.familiar
-        )
+        return np.asarray(tempered * evidence.pooled + self.level_bonus * evidence.familiar)
 
     def acquaintance(self, evidence: Evidence) -> Floats:
         """Return the log of how much likelier each run is from a known player than from a stranger."""
@@ -92,10 +90,10 @@ class Calibration(msgspec.Struct, frozen=True):
 
 def _fit_ranking(rehearsal: Rehearsal, tied: Flags) -> Calibration:
     """Minimise the log-loss of the true players, with no view counting against its own evidence."""
-    evidence, weight = rehearsal.evidence, rehearsal.weight
-    features, log_length = evidence.features, evidence.log_length
-    runs, views = np.arange(len(features)), evidence.log_ratios.shape[2]
     default = Calibration.default(tied)
+    evidence, weight = rehearsal.evidence(default.weights), rehearsal.weight
+    features, log_length = rehearsal.features, evidence.log_length
+    runs, views = np.arange(len(features)), len(tied)
     mean = np.append(default.weights, [0, 0, 0])
     # The trees have seen the level that a rehearsal holds out, so it flatters the views tied to levels.
     freedom = np.append(np.ones(views), np.where(tied, TIED_FREEDOM, 1))
@@ -133,11 +131,11 @@ def _fit_ranking(rehearsal: Rehearsal, tied: Flags) -> Calibration:
 def _fit_strangers(rehearsal: Rehearsal, ranking: Calibration) -> Floats:
     """Fit a logistic regression on each run twice: with its player among the known, and without."""
     mean, spread = ranking.stranger_weights, np.tile(STRANGER_SPREAD, 2)
-    scores = ranking.scores(rehearsal.evidence)
+    scores = ranking.scores(evidence := rehearsal.evidence(ranking.weights))
     others = rehearsal.candidates.copy()
     others[np.arange(len(others)), rehearsal.truth] = False
-    as_known = _signs_of_acquaintance(scores, rehearsal.candidates, rehearsal.evidence)
-    as_stranger = _signs_of_acquaintance(scores, others, rehearsal.evidence)
+    as_known = _signs_of_acquaintance(scores, rehearsal.candidates, evidence)
+    as_stranger = _signs_of_acquaintance(scores, others, evidence)
     signed, weight = np.vstack([as_known, -as_stranger]), np.tile(rehearsal.weight, 2)
 
     def loss(standard: Floats) -> tuple[float, Floats]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from playprint.analysis.insights.results import Habit
 from playprint.analysis.results import Comparison, Result
 
 
@@ -135,6 +136,7 @@ class Verdict:
         distance: From the clone to one half of its player's play.
         own_distance: From the player's other half to that one.
         others_distance: The median of the same from the other players.
+        departures: Where the clone acts differently, as `explain` finds it.
     """
 
     identified_as: str
@@ -145,6 +147,7 @@ class Verdict:
     others_distance: float | None
     clone: Conduct
     player: Conduct
+    departures: list[Habit]
 
 
 @dataclass(frozen=True, kw_only=True)

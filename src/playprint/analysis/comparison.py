@@ -55,7 +55,9 @@ def compare_players(
                     f"To stay quick, only the {MOST_TESTED_PAIRS:,} closest of {len(pairs):,} pairs were tested, "
                     f"each player's nearest first. Give --resamples {resamples} to test them all."
                 )
-                pairs = _closest(pairs, measured.value if measure.is_distance else -measured.value)
+                pairs = closest(
+                    pairs, measured.value if measure.is_distance else -measured.value, MOST_TESTED_PAIRS
+                )
         verdicts = _test(PermutationTest(profiles, blocks, measure), pairs, measured, resamples, seed)
         tested = [verdict for verdict in verdicts if verdict]
         rows, columns = pairs[[verdict is not None for verdict in verdicts]].T
@@ -119,13 +121,20 @@ def _test(
     return progress.in_threads("Testing differences", run, pairs.tolist(), thread_count())
 
 
-def _closest(pairs: Ints, apart: Floats) -> Ints:
+def closest(pairs: Ints, apart: Floats, most: int) -> Ints:
     """Keep the pairs whose difference is most in doubt: everyone's nearest, then their second nearest..."""
     apart = np.where(np.eye(len(apart), dtype=bool), np.nan, apart)
     rank = np.argsort(np.argsort(apart, axis=1), axis=1)
     rows, columns = pairs.T
     order = np.lexsort((apart[rows, columns], np.minimum(rank[rows, columns], rank[columns, rows])))
-    return pairs[np.sort(order[:MOST_TESTED_PAIRS])]
+    return pairs[np.sort(order[:most])]
+
+
+def unlikeness(comparison: Comparison) -> Floats:
+    """Return the measure as a symmetric distance."""
+    values = comparison.distance if comparison.similarity is None else 1 - comparison.similarity
+    assert values is not None
+    return np.asarray((values + values.T) / 2 * (1 - np.eye(len(values))))
 
 
 def _named(kind: str, recording: Recording) -> str:

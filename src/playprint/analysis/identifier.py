@@ -1,35 +1,29 @@
 """Identification by likelihood: views of the known players' play, and how far to trust each."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 import msgspec
 import numpy as np
 
 from playprint.analysis.calibration import Calibration, Evidence, Rehearsal
-from playprint.analysis.encoder import Encoder, require_fields
+from playprint.analysis.encoder import Encoder
 from playprint.analysis.folds import Labels, make_folds
 from playprint.analysis.levels import KnownLevels, share_on_known_levels, who_played
-from playprint.analysis.perception import SEEN, Perception
-from playprint.analysis.views import View, learn_views
-from playprint.features.context import Context, ContextCoder
-from playprint.features.observations import ObservationCoder
+from playprint.analysis.viewer import Viewer
+from playprint.analysis.views import View
+from playprint.features.context import Context
 from playprint.recordings.recording import Recording
-from playprint.recordings.schema import sorted_names
-from playprint.recordings.splits import Cut, choose_sample, gather, runs
-from playprint.states.exact import ExactStates
+from playprint.recordings.splits import Cut, runs
 from playprint.style.evidence import Tally
 from playprint.support import progress
 from playprint.support.arrays import Floats
 from playprint.support.compiled import thread_count
 
 LEAST_REHEARSED_RUNS = 8
-MOST_KEPT_STEPS = 400_000
 
 
 class Identifier(msgspec.Struct, frozen=True):
-    perception: Perception
-    coder: ContextCoder
-    views: tuple[View, ...]
+    viewer: Viewer
     known: tuple[Tally, ...]  # for each view, with a row for each player
     levels: KnownLevels
     calibration: Calibration
@@ -37,81 +31,45 @@ class Identifier(msgspec.Struct, frozen=True):
 
     @classmethod
     def fit(cls, recording: Recording, encoder: Encoder, seed: int) -> "Identifier":
-        chosen = choose_sample(recording, seed)
-        with_trees = not isinstance(encoder.states, ExactStates)
-        tabular = sorted_names(
-            field for field in recording.schema.observations if with_trees and not field.shape
-        )
-        perception = Perception.fit(recording, chosen, encoder, tabular)
-        # Frames cost far more to look at twice than what is made of them costs to keep.
-        kept = (
-            list(perception.batches(recording, encoder))
-            if encoder.screens and recording.steps <= MOST_KEPT_STEPS
-            else None
-        )
-        sample = gather(kept or perception.batches(recording, encoder), chosen)
-        seen = [name for name in sample.fields if name.startswith(SEEN)]
-        observations = ObservationCoder.fit(sample, [*tabular, *seen])
-        perception = msgspec.structs.replace(
-            perception, tabular=tuple(name for name in observations.fields if name in tabular)
-        )
-        coder = ContextCoder.fit(sample, observations, encoder.actions)
-        context = coder.encode(sample)
-        player = recording.episodes.player[sample.episode]
-        views = tuple(
-            view.with_trends(context, player)
-            for view in learn_views(context, coder, player, with_trees, seed)
-        )
-
-        episodes = recording.episodes
-        labels = Labels.of(sample, episodes)
-        rehearsal = _rehearse(context, views, labels)
+        viewer, sample, whole = Viewer.fit(recording, encoder, seed)
+        episodes, views = recording.episodes, viewer.views
+        labels = Labels.of(sample.batch, episodes)
+        rehearsal = _rehearse(sample, views, labels)
         places = (
-            views[0].encode(context).tally(np.arange(len(sample)), labels.level, max(len(episodes.levels), 1))
-        )
-        is_whole = len(sample) == recording.steps
-        contexts = (
-            [context] if is_whole else map(coder.encode, kept or perception.batches(recording, encoder))
+            views[0]
+            .encode(sample)
+            .tally(np.arange(len(labels.level)), labels.level, max(len(episodes.levels), 1))
         )
         tied = np.repeat(
             [view.is_tied_to_levels for view in views], [view.kinds_of_evidence for view in views]
         )
         return cls(
-            perception,
-            coder,
-            views,
-            _tallies(contexts, runs(episodes).cut, views),
+            viewer,
+            viewer.tallies(whole or viewer.contexts(recording, encoder), runs(episodes).cut),
             KnownLevels.of(episodes, places),
             Calibration.fit(rehearsal, tied) if rehearsal else Calibration.default(tied),
             float(rehearsal.weight.sum()) if rehearsal else 0.0,
         )
 
-    def contexts(self, recording: Recording, encoder: Encoder) -> Iterator[Context]:
-        tabular = self.perception.tabular
-        numeric = tuple(name for name in self.coder.observations.number_fields if name in tabular)
-        require_fields(recording, tabular, numeric, {})
-        return map(self.coder.encode, self.perception.batches(recording, encoder))
-
     def evidence(self, recording: Recording, contexts: Iterable[Context], cut: Cut) -> Evidence:
         """Weigh each owner in `cut` against the known players. No run has any effect on another."""
-        tallies = _tallies(contexts, cut, self.views)
+        views, tallies = self.viewer.views, self.viewer.tallies(contexts, cut)
+        familiar = self.levels.familiarity(recording.episodes, cut, tallies[0])
+        edges = np.cumsum([view.kinds_of_evidence for view in views])[:-1]
+        weights = np.split(self.calibration.weights.reshape(2, -1).T, edges)
 
-        def weigh(view: int) -> Floats:
-            return self.views[view].weigh(self.known[view], tallies[view])
+        def weigh(view: int) -> tuple[Floats, Floats]:
+            weighed = views[view].weigh(self.known[view], tallies[view])
+            here, elsewhere = np.moveaxis(weighed[..., 1:] @ weights[view], 2, 0)
+            return familiar * here + (1 - familiar) * elsewhere, np.log1p(weighed[..., 0])
 
-        ratios = progress.in_threads("Weighing evidence", weigh, range(len(self.views)), thread_count())
-        steps = np.bincount(cut.owner, np.diff(cut.starts, append=recording.steps)).astype(np.int64)
-        return Evidence.of(ratios, self.levels.familiarity(recording.episodes, cut, tallies[0]), steps)
-
-
-def _tallies(contexts: Iterable[Context], cut: Cut, views: Sequence[View]) -> tuple[Tally, ...]:
-    totals: list[Tally] = []
-    for context in contexts:
-        rows = np.arange(context.batch.carried, len(context.batch))
-        owner = cut.owner_of(context.batch.index[rows])
-        counted = [view.encode(context).tally(rows, owner, cut.owners) for view in views]
-        totals = [Tally.sum(pair) for pair in zip(totals, counted, strict=True)] if totals else counted
-    return tuple(totals)
+        pooled, misfit = np.zeros((2, *familiar.shape))
+        for ratios, misfits in progress.each_in_threads(
+            "Weighing evidence", weigh, range(len(views)), thread_count()
+        ):
+            pooled += ratios
+            misfit += misfits / len(views)
+        return Evidence(pooled, misfit, familiar, cut.steps(recording.steps))
 
 
 def _rehearse(context: Context, views: Sequence[View], labels: Labels) -> Rehearsal | None:
@@ -141,7 +99,10 @@ def _rehearse(context: Context, views: Sequence[View], labels: Labels) -> Rehear
         )
         candidates.append(np.tile(played.any(axis=0), (len(fold.lengths), 1)))
     return Rehearsal(
-        Evidence.of(ratios, np.vstack(familiar), np.concatenate([fold.lengths for fold in folds])),
+        np.dstack([view[..., 1:] for view in ratios]),
+        np.mean([np.log1p(view[..., 0]) for view in ratios], axis=0),
+        np.vstack(familiar),
+        np.concatenate([fold.lengths for fold in folds]),
         np.vstack(candidates),
         np.concatenate([fold.truth for fold in folds]),
         np.concatenate([fold.weight for fold in folds]),

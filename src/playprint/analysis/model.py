@@ -3,19 +3,23 @@
 from pathlib import Path
 
 import msgspec
+import numpy as np
 
 from playprint.analysis.coverage import notes_on_states, states_in_use
 from playprint.analysis.encoder import Encoder
 from playprint.analysis.identifier import Identifier
 from playprint.analysis.results import ModelSummary
-from playprint.analysis.settings import StateSettings
+from playprint.analysis.settings import SIMILARITY, StateSettings
 from playprint.recordings.recording import Recording
-from playprint.recordings.splits import runs
+from playprint.recordings.splits import Cut, runs
+from playprint.recordings.stretches import Stretches
+from playprint.style.measures import all_pairs
 from playprint.style.profiles import Profiles
 from playprint.support import archive
 from playprint.support.files import PathLike, require_writable
 
 VERSION = 1
+SCALE_EPISODES, SCALE_STEPS = 16, 1024
 
 
 class Model(msgspec.Struct, frozen=True):
@@ -27,6 +31,7 @@ class Model(msgspec.Struct, frozen=True):
     profiles: Profiles  # on the main scale
     pooled_profiles: Profiles  # on all scales
     identifier: Identifier
+    similarity_scale: float
     notes: tuple[str, ...] = ()
 
     @classmethod
@@ -38,6 +43,7 @@ class Model(msgspec.Struct, frozen=True):
             encoder,
             *encoder.both_profiles(recording, runs(recording.episodes).cut),
             Identifier.fit(recording, encoder, settings.seed),
+            _similarity_scale(recording, encoder, settings.seed),
             (*recording.notes, *notes_on_states(encoder, recording)),
         )
 
@@ -62,3 +68,13 @@ class Model(msgspec.Struct, frozen=True):
 
     def __repr__(self) -> str:
         return f"<Model of {len(self.players):,} players, with {self.encoder.kind} states>"
+
+
+def _similarity_scale(recording: Recording, encoder: Encoder, seed: int) -> float:
+    """The mean gap between some episodes, or between the halves of the only one."""
+    episodes = recording.episodes
+    is_chosen = np.random.default_rng(seed).permutation(len(episodes)) < SCALE_EPISODES
+    some = Stretches(0 * episodes.steps, np.minimum(episodes.steps, SCALE_STEPS) * is_chosen).of(recording)
+    starts = some.episodes.starts[:-1] if len(episodes) > 1 else np.unique([0, some.steps // 2])
+    profiles = encoder.profiles(some, Cut(starts, np.arange(len(starts))), all_scales=True)
+    return float(all_pairs(profiles, len(starts), encoder.measure(SIMILARITY)).kernel_width.mean())

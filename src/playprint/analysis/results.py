@@ -1,18 +1,39 @@
 """What the public functions return. Undefined numbers are NaN in matrices, and None elsewhere."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 import numpy as np
 
 from playprint.support.arrays import Array, Floats
+from playprint.support.extras import extra
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class Result:
     def to_json(self) -> str:
         """Return what `--json` prints: one object, with null for whatever is undefined."""
         return msgspec.json.encode(self, enc_hook=_plain).decode()
+
+    def to_frame(self) -> Any:
+        """Return its main table as a pandas data frame."""
+        from playprint.report.tables import rows
+
+        return extra("pandas", "pandas").DataFrame(rows(self))
+
+    def figure(self) -> "Figure":
+        """Return its main picture. Matplotlib's `savefig` writes that as PDF, SVG or PNG."""
+        from playprint.report.writing import main_figure
+
+        return main_figure(self)
+
+    def _repr_html_(self) -> str | None:
+        from playprint.report.writing import for_notebook
+
+        return for_notebook(self)
 
 
 def _plain(value: Array | np.generic) -> Any:

@@ -49,3 +49,10 @@ class MeasureSettings(msgspec.Struct, frozen=True):
                 f"--divergence, --weighting and --threshold do nothing to --measure {self.name}. "
                 "Use --measure distance."
             )
+
+
+DISTANCE, SIMILARITY = (MeasureSettings(name, "w2", "expected", None) for name in ("distance", "similarity"))
+
+
+def usual_settings(seed: int) -> StateSettings:
+    return StateSettings("auto", 0, seed, None, Training())

@@ -8,7 +8,8 @@ from playprint.analysis.clone_results import Verdict, Verification
 from playprint.analysis.conduct import conducts
 from playprint.analysis.encoder import Encoder
 from playprint.analysis.identifier import Identifier
-from playprint.analysis.settings import MeasureSettings
+from playprint.analysis.insights.habits import find_habits
+from playprint.analysis.settings import DISTANCE
 from playprint.clones.body import Body
 from playprint.recordings.recording import Recording
 from playprint.recordings.splits import Cut, runs
@@ -25,7 +26,7 @@ def judge(
 ) -> Verification:
     """Each of `played`'s players is the clone of the person of that name.
 
-    The judge learns from `people` alone. Only the people's rates, which judge nothing, come from `all_play`.
+    The judge learns from `people` alone. Only the people's rates and habits, which judge nothing, come from `all_play`.
     """
     encoder.require_compatible(played)
     identifier = Identifier.fit(people, encoder, seed)
@@ -33,13 +34,19 @@ def judge(
         played,
         runs(played.episodes),
         people.players,
-        identifier.contexts(played, encoder),
+        identifier.viewer.contexts(played, encoder),
         identifier,
         STRANGER_PRIOR,
     )
     from_people, from_clones = _distances(people, played, encoder)
     of_people, of_clones = conducts(body, all_play, played)
     places = {name: place for place, name in enumerate(people.players)}
+    pairs = {
+        name: (len(places) + clone, [places[name]], "the player")
+        for clone, name in enumerate(played.players)
+        if name in places
+    }
+    departures = dict(zip(pairs, find_habits([all_play, played], list(pairs.values()), seed), strict=True))
     verdicts = {}
     for clone, match in enumerate(identified.matches):
         if (player := places.get(match.unknown)) is not None:
@@ -52,6 +59,7 @@ def judge(
                 others_distance=_median(np.delete(from_people[:, player], player)),
                 clone=of_clones[match.unknown],
                 player=of_people[match.unknown],
+                departures=departures[match.unknown],
             )
     notes = [*people.notes, *identified.notes]
     if unmatched := [name for name in played.players if name not in verdicts]:
@@ -91,7 +99,7 @@ def _distances(people: Recording, played: Recording, encoder: Encoder) -> tuple[
         ),
         _profiles(encoder, people, 0 * totals, totals // 2, count + len(played.players)),
     ]
-    measure = encoder.measure(MeasureSettings("distance", "w2", "expected", None))
+    measure = encoder.measure(DISTANCE)
     values = against(Profiles.sum(parts), count + len(played.players), count, measure).value
     return values[:count], values[count:]
 

@@ -1,5 +1,6 @@
 """Views of play. Each divides steps into states in several ways, and watches one aspect of the action."""
 
+from collections.abc import Iterator
 from itertools import count, takewhile
 
 import msgspec
@@ -19,7 +20,8 @@ from playprint.features.coding import Vocabulary, one_hot
 from playprint.features.context import Context, ContextCoder, Group, Habit
 from playprint.features.sight import UNIT, Projection
 from playprint.states.forest import Forest, forest_by_group, random_forest
-from playprint.style.cues import cue_ratios, haunt_ratios, tally_cues
+from playprint.style.cues import cue_departures, cue_ratios, haunt_ratios, tally_cues
+from playprint.style.departures import departures
 from playprint.style.evidence import Tally, log_ratios, misfits
 from playprint.style.trends import Trends, trend_ratios
 from playprint.support import progress
@@ -181,6 +183,12 @@ class View(msgspec.Struct, frozen=True):
             columns.append(trend_ratios(next(trends), next(trends), self.dispersion))
         return np.dstack(columns)
 
+    def departures(self, population: Tally, runs: Tally) -> Iterator[Floats]:
+        """Yield, some columns at a time, how far each run's counts are from what the population would have done."""
+        if isinstance(self.division, Cues):
+            return iter([cue_departures(population, runs, UNIT)])
+        return departures(population, runs, self.division.partitions)
+
     def with_trends(self, context: Context, player: Ints) -> "View":
         """Measure how much stretches of one player's play vary, which says how far to trust a trend."""
         if (order := self.order) is None:
@@ -216,14 +224,14 @@ class Encoded(msgspec.Struct, frozen=True):
 
 
 def learn_views(
-    context: Context, coder: ContextCoder, player: Ints, with_trees: bool, seed: int
+    context: Context, coder: ContextCoder, player: Ints, trees: int, seed: int
 ) -> tuple[View, ...]:
-    """Return views in the leaves of trees, and on each scale of states that the batch has a column for."""
-    batch = context.batch
+    """Return views of up to so many `trees`, and on each scale of states that the batch has a column for."""
+    batch, with_trees = context.batch, bool(trees)
     channels = find_channels(batch, coder.actions, coder.observations.number_fields)
     if TEMPO in batch.fields:
         channels += FieldChannel.fit(batch, TEMPO)
-    views = _tree_views(context, coder, player, channels, seed) if with_trees else []
+    views = _tree_views(context, coder, player, channels, trees, seed) if with_trees else []
     # Trees see an axis's own past, which states do not, so beside trees the states add nothing on axes.
     in_states = [channel for channel in channels if not with_trees or isinstance(channel, FieldChannel)]
     targets: dict[str, Target] = {"actions": "symbol", **{channel.name: channel for channel in in_states}}
@@ -243,7 +251,7 @@ def learn_views(
 
 
 def _tree_views(
-    context: Context, coder: ContextCoder, player: Ints, channels: list[Channel], seed: int
+    context: Context, coder: ContextCoder, player: Ints, channels: list[Channel], trees: int, seed: int
 ) -> list[View]:
     has_symbols = len(coder.actions.vocabulary.values) > 1
     plans: dict[tuple[tuple[Group, ...], str], tuple[str, Target, list[int]]] = {}
@@ -251,16 +259,14 @@ def _tree_views(
         # Without observations some designs coincide, and without a choice of symbols one is enough.
         present = tuple(group for group in groups if context.groups[group].shape[1])
         if present and (has_symbols or (name == "sequence" and not channels)):
-            plans.setdefault(
-                (present, str(target)), (name, target, np.resize(leaves, TREES_PER_VIEW).tolist())
-            )
-    trees = int(np.clip(TREES_FOR_ALL_CHANNELS // max(len(channels), 1), 2, 12))
+            plans.setdefault((present, str(target)), (name, target, np.resize(leaves, trees).tolist()))
+    per_channel = min(trees, int(np.clip(TREES_FOR_ALL_CHANNELS // max(len(channels), 1), 2, 12)))
     for channel in channels:
         if isinstance(channel, FieldChannel):
             plans[("seen",), channel.name] = (
                 channel.name,
                 channel,
-                np.resize(_TEMPO_LEAVES, TREES_PER_VIEW).tolist(),
+                np.resize(_TEMPO_LEAVES, trees).tolist(),
             )
         elif isinstance(channel, PressChannel):
             plans[("seen",), channel.name] = (channel.name, channel, [])
@@ -268,7 +274,7 @@ def _tree_views(
             plans[_CHANNEL_GROUPS, channel.name] = (
                 channel.name,
                 channel,
-                np.resize(_CHANNEL_LEAVES, trees).tolist(),
+                np.resize(_CHANNEL_LEAVES, per_channel).tolist(),
             )
 
     def grow(number: int) -> View:
@@ -279,7 +285,7 @@ def _tree_views(
             features, codes = context.features(groups), target.encode(context.batch)
             return View(
                 name,
-                Leaves(groups, forest_by_group(features, codes, player, TREES_PER_VIEW, PRESS_LEAVES, seed)),
+                Leaves(groups, forest_by_group(features, codes, player, trees, PRESS_LEAVES, seed)),
                 target,
                 size,
             )

@@ -47,6 +47,7 @@ def score(
         Path | None, Option(metavar="FILE", help="Write the likeliest actions as Parquet.")
     ] = None,
     all_play: options.AllPlay = False,
+    report: options.Report = None,
     force: Force = False,
     json: Json = False,
     **shared: Any,
@@ -54,9 +55,9 @@ def score(
     """Measure how well clones foretell recorded actions."""
     with working():
         result = playprint.score(
-            clones, paths, predictions=predictions, all_play=all_play, force=force, **shared
+            clones, paths, predictions=predictions, all_play=all_play, report=report, force=force, **shared
         )
-    show(result, json, predictions)
+    show(result, json, predictions, report)
 
 
 @app.command(rich_help_panel=_PANEL)
@@ -77,6 +78,7 @@ def verify(
     level: options.Level = None,
     out: Annotated[Path | None, Option(metavar="FILE", help="Keep the clones' play.")] = None,
     all_play: options.AllPlay = False,
+    report: options.Report = None,
     model: options.ModelPath = None,
     port: options.UnityPort = None,
     behaviour: options.Behaviour = None,
@@ -97,6 +99,7 @@ def verify(
             level=level,
             out=out,
             all_play=all_play,
+            report=report,
             model=model,
             port=port,
             behaviour=behaviour,
@@ -105,7 +108,7 @@ def verify(
             force=force,
             **shared,
         )
-    show(result, json, out)
+    show(result, json, out, report)
 
 
 @app.command(rich_help_panel=_PANEL)

@@ -1,12 +1,13 @@
 """Each command is a thin call of the function of the same name."""
 
 from pathlib import Path
+from tempfile import mkdtemp
 from typing import Annotated, Any
 
 from typer import Argument, Exit, Option, Typer
 
 import playprint
-from playprint.cli import clone_commands, options
+from playprint.cli import clone_commands, insight_commands, options
 from playprint.cli.options import Force, Json, Paths, Seed, finds_states, reads_play
 from playprint.cli.terminal import show, working
 
@@ -35,13 +36,15 @@ def demo(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Keep the recordings and the clones in this folder.")
     ] = None,
+    report: options.Report = None,
     seed: Seed = 0,
     force: Force = False,
     json: Json = False,
 ) -> None:
     """Record Pic-a-boo's scripted players, then compare, clone and verify them."""
     with working():
-        result = playprint.demo(out=out, seed=seed, force=force)
+        report = report or (None if out else Path(mkdtemp(prefix="playprint-demo-"), "report.html"))
+        result = playprint.demo(out=out, report=report, seed=seed, force=force)
     show(result, json)
 
 
@@ -70,13 +73,19 @@ def convert(
     observe: Annotated[
         str | None, Option(metavar="KINDS", help="Replay Pic-a-boo as fair, paper or pixels.")
     ] = None,
+    pseudonymise: Annotated[
+        bool, Option("--pseudonymise", help="Replace names, and leave out times and extra columns.")
+    ] = False,
+    key: Annotated[str | None, Option(metavar="SECRET", help="Gives the same pseudonyms each time.")] = None,
     force: Force = False,
     json: Json = False,
     **shared: Any,
 ) -> None:
     """Write recordings as one file with the standard columns."""
     with working():
-        result = playprint.convert(paths, out=out, observe=observe, force=force, **shared)
+        result = playprint.convert(
+            paths, out=out, observe=observe, pseudonymise=pseudonymise, key=key, force=force, **shared
+        )
     show(result, json, out)
 
 
@@ -108,7 +117,9 @@ def compare(
     weighting: options.Weighting = "expected",
     threshold: options.Threshold = None,
     resamples: Annotated[int | None, Option(help="Permutations for each pair; 0 skips the tests.")] = None,
+    report: options.Report = None,
     seed: Seed = 0,
+    force: Force = False,
     json: Json = False,
     **shared: Any,
 ) -> None:
@@ -122,10 +133,12 @@ def compare(
             weighting=weighting,
             threshold=threshold,
             resamples=resamples,
+            report=report,
             seed=seed,
+            force=force,
             **shared,
         )
-    show(result, json)
+    show(result, json, report)
 
 
 @app.command()
@@ -143,7 +156,9 @@ def identify(
     divergence: options.Divergence = "w2",
     weighting: options.Weighting = "expected",
     threshold: options.Threshold = None,
+    report: options.Report = None,
     seed: Seed = 0,
+    force: Force = False,
     json: Json = False,
     **shared: Any,
 ) -> None:
@@ -159,10 +174,12 @@ def identify(
             divergence=divergence,
             weighting=weighting,
             threshold=threshold,
+            report=report,
             seed=seed,
+            force=force,
             **shared,
         )
-    show(result, json)
+    show(result, json, report)
 
 
 @app.command()
@@ -232,4 +249,5 @@ def play(
     show(result, json)
 
 
+app.add_typer(insight_commands.app)
 app.add_typer(clone_commands.app)

@@ -24,6 +24,7 @@ Seed = Annotated[int, Option(help="The same seed gives the same result.", rich_h
 ModelPath = Annotated[
     Path | None, Option(help="Reuse the states of a fitted model.", rich_help_panel=_STATES)
 ]
+Report = Annotated[Path | None, Option(metavar="FILE", help="Write an .html page, or a .pdf or .svg figure.")]
 ClonesPath = Annotated[Path, Argument(metavar="DIR", help="The folder of clones.", show_default=False)]
 AllPlay = Annotated[bool, Option("--all-play", help="Also use the play that the clones learned from.")]
 Level = Annotated[str | None, Option(metavar="NAME", help="TORCS: the track.")]
@@ -101,6 +102,7 @@ reads_play = _adding(
             _option(name, str | None, None, text, "NAME" if name.endswith("_column") else "NAMES", _COLUMNS)
             for name, text in _READ_OPTIONS.items()
         ),
+        _option("groups", str | None, None, "Read each of cluster's types as one player.", "FILE", _COLUMNS),
         _option(
             "tick", float | None, None, "Make steps of this length from timed rows.", "SECONDS", _SOURCES
         ),

@@ -14,17 +14,17 @@ from playprint.analysis.clone_results import (
     Verification,
 )
 from playprint.analysis.results import Comparison, Identification, ModelSummary, Played, Result, Summary
-from playprint.cli import render_clones
+from playprint.cli import render_clones, render_insights
 from playprint.cli.page import MOST_ROWS, Page, figure, percent
 from playprint.support.errors import counted, listing
 
 SIGNIFICANT = 0.05
 
 
-def show(result: Result, written: Path | None = None) -> None:
+def show(result: Result, written: list[Path]) -> None:
     page = Page()
     if written:
-        page.line(f"Wrote {written}.")
+        page.line(f"Wrote {listing(written)}.")
     match result:
         case Summary():
             _summary(page, result)
@@ -54,6 +54,8 @@ def show(result: Result, written: Path | None = None) -> None:
             page.line(f"Matches saved: {len(result.files)}.")
         case Demo():
             _demo(page, result)
+        case _:
+            render_insights.show(page, result)
 
 
 def _summary(page: Page, summary: Summary) -> None:

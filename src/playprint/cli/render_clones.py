@@ -1,7 +1,5 @@
 """What the commands on clones found, as text for a person."""
 
-from collections import Counter
-
 import numpy as np
 
 from playprint.analysis.clone_results import (
@@ -15,11 +13,13 @@ from playprint.analysis.clone_results import (
     Verification,
 )
 from playprint.cli.page import MOST_ROWS, Page, figure, percent
+from playprint.report.findings import findings
+from playprint.report.tables import confusions
+from playprint.support.arrays import Ints
 from playprint.support.errors import counted, listing
 
 MOST_VALUES = 8  # of an action, for its table to be shown
 MOST_ACTIONS = 6
-STRANGER = 0.5
 _MARKS = ["NLL", "Macro-F1", "Hamming", "Perfect", "Changes"]
 _BASELINES = {
     "commonest": "Commonest action",
@@ -42,18 +42,14 @@ def summary(page: Page, result: ClonesSummary) -> None:
 
 def scores(page: Page, result: Scores) -> None:
     players = result.players
-    own_best = sum(score.best_clone == name for name, score in players.items())
-    page.line(
-        f"{own_best:,} of {counted(len(players), 'player')} are best foretold by their own clone.", "bold"
-    )
+    page.line(next(findings(result)), "bold")
     means = {"Clones": result.mean} | {_BASELINES[kind]: marks for kind, marks in result.baselines.items()}
     page.table(["Mean", *_MARKS], ([name, *_marks(marks)] for name, marks in means.items()), range(1, 6))
     rows = [[name, *_marks(score), score.best_clone or "-"] for name, score in players.items()]
     page.table(["Player", *_MARKS, "Best clone"], rows[:MOST_ROWS], range(1, 6))
-    for action in list(dict.fromkeys(name for score in players.values() for name in score.choices))[
-        :MOST_ACTIONS
-    ]:
-        _confusion(page, result, action)
+    for action, (values, counts) in list(confusions(result).items())[:MOST_ACTIONS]:
+        if len(values) <= MOST_VALUES:
+            _confusion(page, action, values, counts)
     for axis in list(dict.fromkeys(name for score in players.values() for name in score.axis_errors))[
         :MOST_ACTIONS
     ]:
@@ -71,32 +67,19 @@ def _marks(marks: Marks) -> list[str]:
     return ["-" if number is None else f"{number:.3f}" for number in numbers]
 
 
-def _confusion(page: Page, result: Scores, action: str) -> None:
-    """All the players together."""
-    counts: Counter[tuple[str, str]] = Counter()
-    for choice in (score.choices[action] for score in result.players.values() if score.choices):
-        for value, row in zip(choice.values, choice.confusion, strict=True):
-            counts.update({(value, guess): count for guess, count in zip(choice.values, row, strict=True)})
-    values = sorted({value for value, _ in counts})
-    if len(values) <= MOST_VALUES:
-        rows = []
-        for value in values:
-            right, true = counts[value, value], [counts[value, guess] for guess in values]
-            guessed = sum(counts[other, value] for other in values)
-            shares = right / max(guessed, 1), right / max(sum(true), 1), 2 * right / (guessed + sum(true))
-            rows.append([value, *(f"{count:,}" for count in true), *(f"{share:.2f}" for share in shares)])
-        headings = [action, *(f"as {value}" for value in values), "Precision", "Recall", "F1"]
-        page.table(headings, rows, range(1, len(headings)))
+def _confusion(page: Page, action: str, values: list[str], counts: Ints) -> None:
+    rows = []
+    for value, right, true, guessed in zip(
+        values, counts.diagonal(), counts, counts.sum(axis=0), strict=True
+    ):
+        shares = right / max(guessed, 1), right / max(true.sum(), 1), 2 * right / (guessed + true.sum())
+        rows.append([value, *(f"{count:,}" for count in true), *(f"{share:.2f}" for share in shares)])
+    headings = [action, *(f"as {value}" for value in values), "Precision", "Recall", "F1"]
+    page.table(headings, rows, range(1, len(headings)))
 
 
 def verification(page: Page, result: Verification) -> None:
-    right = [one for name, one in result.players.items() if one.identified_as == name]
-    passed = sum((one.stranger_probability or 0) < STRANGER for one in right)
-    page.line(
-        f"{len(right):,} of {counted(len(result.players), 'clone')} are taken for their player, "
-        f"and {passed:,} of those pass as no stranger.",
-        "bold",
-    )
+    page.line(next(findings(result)), "bold")
     shown = list(result.players.items())[:MOST_ROWS]
     rows = [
         [
@@ -130,7 +113,10 @@ def verification(page: Page, result: Verification) -> None:
         ]
         page.table(["Clone of", *headings], rows, range(1, 1 + len(headings)))
     page.line("The player's figures are in brackets. Held: how many steps an input stays the same.")
-    page.line("--json has the rate and the hold of every value of every action, for every clone.")
+    for name, one in shown:
+        for habit in one.departures[:1]:
+            page.line(f"The clone of {name} departs most here. {habit.text}")
+    page.line("--json has every departure, and the rate and the hold of every value of every action.")
     page.notes(result.notes)
 
 

@@ -31,13 +31,13 @@ def working() -> Iterator[None]:
         raise typer.Exit(BAD_INPUT) from error
 
 
-def show(result: "Result", as_json: bool, written: Path | None = None) -> None:
+def show(result: "Result", as_json: bool, *written: Path | None) -> None:
     if as_json:
         _print_json(result.to_json())
     else:
         from playprint.cli import render
 
-        render.show(result, written)
+        render.show(result, list(filter(None, written)))
 
 
 def _print_json(text: str) -> None:

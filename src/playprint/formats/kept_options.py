@@ -3,7 +3,7 @@
 import os
 import tomllib
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import msgspec
 
@@ -25,7 +25,7 @@ def load(path: Path) -> ReadOptions:
     try:
         given = tomllib.loads(read_text(path))
         options: dict[str, Any] = {plain(key).lstrip("_"): value for key, value in given.items()}
-        for key in options.keys() - ReadOptions.__annotations__.keys():
+        for key in options.keys() - (ReadOptions.__annotations__.keys() - {"groups"}):
             raise ValueError(f"there is no option {key!r}.{suggestion(key, ReadOptions.__annotations__)}")
         if hasattr(options.get("video_start"), "isoformat"):
             options["video_start"] = options["video_start"].isoformat()
@@ -38,4 +38,4 @@ def load(path: Path) -> ReadOptions:
 
 def save(path: Path, options: ReadOptions) -> None:
     with written_atomically(path) as file:
-        file.write(msgspec.toml.encode(cast(dict[str, Any], options)))
+        file.write(msgspec.toml.encode({key: value for key, value in options.items() if key != "groups"}))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import TypedDict, cast
+from typing import Any, TypedDict, cast
 
 from playprint.support.errors import PlayprintError, require_choice, suggestion
 
@@ -23,6 +23,7 @@ class ReadOptions(TypedDict, total=False):
         video_start: The log's time at a video's first frame.
         path_pattern: What a file's path says of it, as in "{level}/{player}_*.csv".
         pairing: Whether a Unity demonstration has each action in the "next" record, or the "same".
+        groups: Read each group of players as one: a result of `cluster`, its file, or a dict from player to group.
     """
 
     player_column: str | None
@@ -47,6 +48,7 @@ class ReadOptions(TypedDict, total=False):
     video_start: str | float | None
     path_pattern: str | None
     pairing: str | None
+    groups: Any
 
 
 def checked(options: ReadOptions) -> ReadOptions:

@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeAlias
 from playprint.formats import arrow_tables
 from playprint.formats.assembly import Table, assemble
 from playprint.formats.folders import read_paths
+from playprint.formats.groups import grouped
 from playprint.formats.logs import prepared
 from playprint.formats.options import ReadOptions, checked
 from playprint.formats.source import Source
@@ -31,6 +32,8 @@ def read(play: "Play | Sequence[Source]", options: ReadOptions, player_optional:
     options, items = checked(options), list(flattened(play))
     if not items:
         raise PlayprintError("No play was given. Pass a file, a folder, a data frame or a Recording.")
+    if (groups := options.pop("groups", None)) is not None:
+        return grouped(read(play, options, player_optional), groups, player_optional)
     if len(items) == 1 and isinstance(items[0], Recording) and not options:
         return items[0]
 

@@ -17,6 +17,7 @@ SAMPLE_PLAYERS = 128
 SAMPLE_STRETCH = 1024
 BLOCKS_PER_PLAYER = 128
 SHORTEST_BLOCK = 16
+WINDOWS_PER_PLAYER = 8
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,10 @@ class Cut:
 
     def owner_of(self, index: Ints) -> Ints:
         return self.owner[np.searchsorted(self.starts, index, side="right") - 1]
+
+    def steps(self, total: int) -> Ints:
+        """Return how many each owner has, in a recording of `total`."""
+        return np.bincount(self.owner, np.diff(self.starts, append=total)).astype(np.int64)
 
     def __and__(self, other: "Cut") -> "Cut":
         """Of two cuts that choose steps with owner 1, return the one that chooses what both do."""
@@ -63,6 +68,36 @@ class Blocks:
     session: Ints
     episode: Ints
     steps: Ints
+
+
+@dataclass(frozen=True)
+class Windows:
+    """Stretches of one length, a few for each player. In `cut` they come first, and then each player's other play."""
+
+    cut: Cut
+    player: Ints
+
+    @classmethod
+    def of(
+        cls,
+        episodes: Episodes,
+        length: int,
+        seed: int,
+        most_players: int | None = None,
+        among: Ints | None = None,
+    ) -> "Windows":
+        totals = episodes.player_steps
+        able = np.flatnonzero(totals >= length) if among is None else among
+        chosen = np.sort(np.random.default_rng(seed).permutation(able)[:most_players])
+        counts = np.minimum(totals[chosen] // length, WINDOWS_PER_PLAYER)
+        player, firsts = np.repeat(chosen, counts), offsets(totals)[:-1]
+        starts = firsts[player] + spans(0 * counts, counts) * totals[player] // np.repeat(counts, counts)
+        edges = np.concatenate([starts + length, firsts, starts])
+        owner = np.concatenate(
+            [len(player) + player, len(player) + np.arange(len(totals)), np.arange(len(player))]
+        )
+        order = np.argsort(edges, kind="stable")
+        return cls(Cut(edges[order], owner[order]), player)
 
 
 def runs(episodes: Episodes, window: int | None = None) -> Runs:

@@ -49,6 +49,23 @@ class Stretches(msgspec.Struct, frozen=True):
         return replace(recording, episodes=episodes, parts=[part for part in parts if len(part.lengths)])
 
 
+def renamed(
+    recording: Recording, players: Sequence[str], names: Sequence[str], sessions: Sequence[str] | None
+) -> Recording:
+    """Give each episode a new player, name and session."""
+    old = recording.episodes
+    levels = [old.levels[level] for level in old.level] if old.levels else None
+    episodes, place = Episodes.sort(players, names, sessions, levels, old.steps)
+    begins, ends = old.starts[:-1], old.starts[1:]
+    parts = [_trimmed(part, old, begins, ends, begins - episodes.starts[place]) for part in recording.parts]
+    return replace(recording, episodes=episodes, parts=parts)
+
+
+def only(recording: Recording, is_wanted: Flags) -> Recording:
+    """Keep the players who are wanted."""
+    return Stretches.whole(recording.episodes, is_wanted[recording.episodes.player]).of(recording)
+
+
 def _trimmed(part: Part, episodes: Episodes, begins: Ints, ends: Ints, shifts: Ints) -> Part:
     """Keep each episode's steps from the index `begins` to `ends`, and lower their index by `shifts`."""
     lasts = part.first_steps + part.lengths - 1

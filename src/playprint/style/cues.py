@@ -55,6 +55,13 @@ def haunt_ratios(known: Tally, runs: Tally, unit: float) -> Floats:
     return np.asarray((sums @ haunts.T - seen[:, -1:] * (haunts**2).sum(axis=1) / 2) / _TURNS_PER_SIGHT)
 
 
+def cue_departures(population: Tally, runs: Tally, unit: float) -> Floats:
+    """Return each run's sums, less what the population's cues would give, shape (runs, codes x features)."""
+    (sums, counts), (run_sums, run_counts) = _centred(population, unit), _centred(runs, unit)
+    away = run_sums - run_counts * sums.sum(axis=0) / np.maximum(counts.sum(axis=0), 1)
+    return np.asarray(away.reshape(runs.owners, -1) * np.sqrt(np.count_nonzero(counts.sum(axis=0))))
+
+
 def _dense(tally: Tally) -> Ints:
     return np.asarray(tally.matrix.toarray().reshape(tally.owners, tally.states, tally.codes).swapaxes(1, 2))
 

@@ -77,6 +77,12 @@ class Tally(msgspec.Struct, frozen=True):
             (self.count, self.cell, self.first_cell), shape=(self.owners, self.states * self.codes)
         )
 
+    def of_owners(self, owners: Ints) -> "Tally":
+        return Tally.of_matrix(self.matrix[owners], self.codes)
+
+    def pooled(self) -> "Tally":
+        return Tally.of_matrix(csr_array(np.ones((1, self.owners), np.int64)) @ self.matrix, self.codes)
+
     def totals(self) -> Floats:
         """Return shape (owners, codes)."""
         owner = np.repeat(np.arange(self.owners), np.diff(self.first_cell))

@@ -32,6 +32,7 @@ class Measure:
     threshold: int
     discrete: bool  # whether there are discrete actions
     scales: Floats  # what each axis is divided by
+    width: float | None = None  # the similarity's D, if it is not to follow from the candidates
 
     @property
     def is_distance(self) -> bool:
@@ -89,13 +90,13 @@ class _Sweep:
     def run(self, queries: int, first_candidate: int) -> Measured:
         union = self._unions(queries, first_candidate)
         value, directed, reverse, kept, visits = (np.full(union.shape, np.nan) for _ in range(5))
-        widths = np.zeros(queries)
+        widths = np.full(queries, self.measure.width or 0.0)
         mirrored = self.measure.is_symmetric and first_candidate == 0
 
         def work(first: int) -> None:
             chosen = np.arange(first, min(first + _QUERIES_PER_TASK, queries))
             starts = chosen if mirrored else np.full(len(chosen), first_candidate)
-            if self.measure.name == "similarity":
+            if self.measure.name == "similarity" and not self.measure.width:
                 sums = self._sums(chosen, starts, np.zeros(len(chosen)))
                 sums[chosen - first, chosen] = 0
                 others = sums.sum(axis=1)

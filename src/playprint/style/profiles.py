@@ -81,3 +81,13 @@ class Profiles(msgspec.Struct, frozen=True):
         between = rows.count[:, None, None] * away[:, :, None] * away[:, None, :]
         scatter = np.add.reduceat(rows.scatter + between, starts)
         return Profiles(*keys, count, mean, scatter)
+
+
+def visited_share(profiles: Profiles, reference: Profiles, least: int) -> Floats:
+    """Return the share of each owner's steps that are in states which the reference visited `least` times."""
+    states, state = numbered(reference.state)
+    is_shared = np.isin(profiles.state, states[np.bincount(state, reference.count) >= least])
+    return np.asarray(
+        np.bincount(profiles.owner, profiles.count * is_shared)
+        / np.maximum(np.bincount(profiles.owner, profiles.count), 1)
+    )

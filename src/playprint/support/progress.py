@@ -39,11 +39,17 @@ def tracked(
             advance(size(item))
 
 
+def each_in_threads(
+    title: str, work: Callable[[Item], Outcome], items: Sequence[Item], threads: int
+) -> Iterator[Outcome]:
+    pool = ThreadPoolExecutor(threads)
+    try:
+        yield from tracked(title, pool.map(work, items), len(items))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
 def in_threads(
     title: str, work: Callable[[Item], Outcome], items: Sequence[Item], threads: int
 ) -> list[Outcome]:
-    pool = ThreadPoolExecutor(threads)
-    try:
-        return list(tracked(title, pool.map(work, items), len(items)))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    return list(each_in_threads(title, work, items, threads))

@@ -9,7 +9,7 @@ from playprint.clones.collection import FILE_NAME, METHODS, Clones
 from playprint.formats.options import ReadOptions
 from playprint.formats.reading import Play, read
 from playprint.recordings.recording import Recording
-from playprint.recordings.stretches import Stretches
+from playprint.recordings.stretches import only
 from playprint.support.errors import PlayprintError, listing, require_at_least, require_choice
 from playprint.support.files import PathLike, require_writable
 
@@ -67,9 +67,9 @@ def clone(
 
 
 def _newcomers(recording: Recording, clones: Clones) -> Recording:
-    episodes, is_cloned = recording.episodes, np.isin(recording.players, clones.players)
+    is_cloned = np.isin(recording.players, clones.players)
     if is_cloned.all():
         raise PlayprintError(
             f"There are clones of {listing(recording.players)} already. --force learns them again."
         )
-    return Stretches.whole(episodes, ~is_cloned[episodes.player]).of(recording)
+    return only(recording, ~is_cloned)

@@ -1,7 +1,7 @@
 from typing import TYPE_CHECKING, Unpack
 
 from playprint.analysis.comparison import compare_latents, compare_players
-from playprint.analysis.results import Comparison
+from playprint.analysis.results import Comparison, Result
 from playprint.analysis.settings import COMPARISONS, MeasureSettings, StateSettings
 from playprint.formats.options import ReadOptions
 from playprint.formats.reading import Play, read
@@ -9,6 +9,7 @@ from playprint.states.hsd.design import Training
 from playprint.support.errors import require_at_least, require_choice
 from playprint.support.files import PathLike
 from playprint.verbs.encoders import encoder_for
+from playprint.verbs.reporting import reporter
 
 if TYPE_CHECKING:
     from playprint.analysis.model import Model
@@ -28,7 +29,9 @@ def compare(
     weighting: str = "expected",
     threshold: int | None = None,
     resamples: int | None = None,
+    report: PathLike | None = None,
     seed: int = 0,
+    force: bool = False,
     **options: Unpack[ReadOptions],
 ) -> Comparison:
     """Measure how differently each pair of players plays, and test whether the difference is real.
@@ -40,6 +43,7 @@ def compare(
         weighting: Of the states in a distance: "expected" or "uniform".
         threshold: The least visits to a state on each side. By default 2, but 1 for the similarities.
         resamples: Permutations for each pair; 0 skips the tests. By default, as many as stay quick.
+        report: An `.html` page to write, or a `.pdf` or `.svg` figure.
 
     The arguments for states and training are those of `fit`.
     """
@@ -49,8 +53,16 @@ def compare(
     require_choice("measure", measure, COMPARISONS)
     measure_settings = MeasureSettings(measure, divergence, weighting, threshold)
     require_at_least("resamples", resamples, 0)
-    recording = read(play, options)
+    reported, recording = reporter(report, force), read(play, options)
     encoder = encoder_for(recording, model, state_settings, measure)
     if measure == "fid":
-        return compare_latents(recording, encoder)
-    return compare_players(recording, encoder, encoder.measure(measure_settings), resamples, seed)
+        result = compare_latents(recording, encoder)
+    else:
+        result = compare_players(recording, encoder, encoder.measure(measure_settings), resamples, seed)
+
+    def portraits() -> list[Result]:
+        from playprint.analysis.insights.portraits import of_players
+
+        return of_players(recording, encoder, result, seed)
+
+    return reported(result, portraits)

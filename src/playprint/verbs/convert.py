@@ -11,19 +11,28 @@ from playprint.formats.reading import Play, read
 from playprint.formats.roles import patterns
 from playprint.protocols.picaboo import PAPER_COLUMNS
 from playprint.recordings import native
+from playprint.recordings.pseudonyms import pseudonymised
 from playprint.recordings.recording import Recording
 from playprint.support import progress
 from playprint.support.files import PathLike, require_writable, written_atomically
 
 
 def convert(
-    *play: Play, out: PathLike, observe: Names = None, force: bool = False, **options: Unpack[ReadOptions]
+    *play: Play,
+    out: PathLike,
+    observe: Names = None,
+    pseudonymise: bool = False,
+    key: str | None = None,
+    force: bool = False,
+    **options: Unpack[ReadOptions],
 ) -> Summary:
     """Write the play as one file with the standard column names, and say what it holds.
 
     Args:
         out: Its suffix picks the format. `.parquet` is Playprint's own, and `.picaboo.json` the paper's match file.
         observe: Replay Pic-a-boo matches, and keep these kinds of observation: "fair", "paper" or "pixels".
+        pseudonymise: Replace the names of players, episodes and sessions, and leave out times and extra columns.
+        key: A secret that gives the same pseudonyms each time.
         force: Replace `out` if it exists.
     """
     path, kinds = Path(out), patterns(observe)
@@ -37,6 +46,8 @@ def convert(
             recording = _replayed(
                 recording, kinds, Path(cleanup.enter_context(TemporaryDirectory(prefix="playprint-")))
             )
+        if pseudonymise or key:
+            recording = pseudonymised(recording, key)
         writing.write(recording, path)
     return summarise(recording)
 

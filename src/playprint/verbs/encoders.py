@@ -1,16 +1,20 @@
-"""Where `compare` and `identify` get their states: from a model, or from the play itself."""
+"""Where the commands get their states: from a model, or from the play itself."""
 
-from typing import TYPE_CHECKING
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeGuard
 
 from msgspec.structs import replace
 
 from playprint.analysis.encoder import Encoder
-from playprint.analysis.settings import StateSettings
+from playprint.analysis.settings import StateSettings, usual_settings
 from playprint.recordings.recording import Recording
+from playprint.support.archive import looks_like_archive
 from playprint.support.errors import PlayprintError
 from playprint.support.files import PathLike
 
 if TYPE_CHECKING:
+    from playprint.analysis.insights.prints import Printer
     from playprint.analysis.model import Model
 
 
@@ -27,6 +31,23 @@ def opened(model: "Model | PathLike", settings: StateSettings) -> "Model":
             "Leave out the options for states and training, or fit another model."
         )
     return replace(model, encoder=replace(model.encoder, device=settings.training.device))
+
+
+def printer_for(recording: Recording, model: "Model | PathLike | None", seed: int) -> "Printer":
+    from playprint.analysis.insights.prints import Printer
+
+    if model is None:
+        return Printer.fit(recording, Encoder.fit(recording, usual_settings(seed)), seed)
+    model = opened(model, usual_settings(seed))
+    model.encoder.require_compatible(recording)
+    return Printer(recording, model.encoder, model.identifier.viewer, model.identifier.known)
+
+
+def is_model(known: object) -> "TypeGuard[Model | PathLike]":
+    from playprint.analysis.model import Model
+
+    is_file = isinstance(known, str | os.PathLike) and os.path.isfile(known) and os.access(known, os.R_OK)  # noqa: PTH113
+    return isinstance(known, Model) or (is_file and looks_like_archive(Path(str(known))))
 
 
 def encoder_for(

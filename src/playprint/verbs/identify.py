@@ -1,7 +1,5 @@
-import os
 from dataclasses import replace
-from pathlib import Path
-from typing import Unpack
+from typing import Unpack, cast
 
 from playprint.analysis import identification
 from playprint.analysis.coverage import notes_on_states
@@ -14,10 +12,10 @@ from playprint.formats.reading import Play, read
 from playprint.recordings.recording import Recording
 from playprint.recordings.splits import runs
 from playprint.states.hsd.design import Training
-from playprint.support.archive import looks_like_archive
 from playprint.support.errors import PlayprintError, require_at_least, require_choice
 from playprint.support.files import PathLike
-from playprint.verbs.encoders import encoder_for, opened
+from playprint.verbs.encoders import encoder_for, is_model, opened
+from playprint.verbs.reporting import reporter
 
 
 def identify(
@@ -37,7 +35,9 @@ def identify(
     divergence: str = "w2",
     weighting: str = "expected",
     threshold: int | None = None,
+    report: PathLike | None = None,
     seed: int = 0,
+    force: bool = False,
     **options: Unpack[ReadOptions],
 ) -> Identification:
     """Say which known player played each player's part of `unknown`, or each window of it.
@@ -59,12 +59,13 @@ def identify(
             f"--stranger-prior cannot be {stranger_prior}. Give a probability between 0 and 1."
         )
 
-    if isinstance(known, Model) or (isinstance(known, str | os.PathLike) and _is_model_file(Path(known))):
+    reported = reporter(report, force)
+    if is_model(known):
         if model is not None:
             raise PlayprintError("The known play is a model already. Leave out --model.")
         source: Model | Recording = opened(known, settings)
     else:
-        source = read(known, options)
+        source = read(cast(Play, known), options)
     strangers = read(unknown, options, player_optional=True)
     encoder = source.encoder if isinstance(source, Model) else encoder_for(source, model, settings, measure)
     encoder.require_compatible(strangers)
@@ -76,7 +77,7 @@ def identify(
             strangers,
             cuts,
             source.players,
-            identifier.contexts(strangers, encoder),
+            identifier.viewer.contexts(strangers, encoder),
             identifier,
             stranger_prior,
         )
@@ -93,11 +94,5 @@ def identify(
         else:
             profiles = encoder.profiles(source, runs(source.episodes).cut, all_scales=not chosen.is_distance)
         result = identification.by_measure(strangers, cuts, source.players, encoder, profiles, chosen)
-    return replace(
-        result,
-        notes=list(dict.fromkeys([*source.notes, *notes_on_states(encoder, strangers), *result.notes])),
-    )
-
-
-def _is_model_file(path: Path) -> bool:
-    return path.is_file() and os.access(path, os.R_OK) and looks_like_archive(path)
+    notes = [*source.notes, *notes_on_states(encoder, strangers), *result.notes]
+    return reported(replace(result, notes=list(dict.fromkeys(notes))))

@@ -13,6 +13,7 @@ from playprint.formats.options import ReadOptions
 from playprint.formats.reading import Play, read
 from playprint.support.errors import PlayprintError, listing
 from playprint.support.files import PathLike, require_writable, written_atomically
+from playprint.verbs.reporting import reporter
 
 
 def score(
@@ -20,6 +21,7 @@ def score(
     *play: Play,
     predictions: PathLike | None = None,
     all_play: bool = False,
+    report: PathLike | None = None,
     force: bool = False,
     **options: Unpack[ReadOptions],
 ) -> Scores:
@@ -28,7 +30,8 @@ def score(
     Args:
         predictions: A Parquet file for the likeliest actions on every step, by each player's own clone.
         all_play: Also score the steps that the clones learned from.
-        force: Replace `predictions` if it exists.
+        report: An `.html` page to write, or a `.pdf` or `.svg` figure.
+        force: Replace output that exists.
     """
     if predictions is not None:
         if Path(predictions).suffix.lower() != ".parquet":
@@ -36,12 +39,13 @@ def score(
                 f"{predictions}: predictions are written as Parquet. End the name with .parquet."
             )
         require_writable(Path(predictions), force)
+    reported = reporter(report, force)
     clones = clones if isinstance(clones, Clones) else Clones.load(clones)
     recording = read(play, options)
     require_readable(clones, recording)
     scorer = Scorer(clones, recording, all_play)
     if predictions is None:
-        return scorer.run(None)
+        return reported(scorer.run(None))
     if set(recording.players).isdisjoint(clones.players):
         raise PlayprintError(
             f"There is no clone of {listing(recording.players)} to make predictions. "
@@ -55,4 +59,5 @@ def score(
             writer = writer or closing.enter_context(pq.ParquetWriter(file, table.schema, compression="zstd"))
             writer.write_table(table)
 
-        return scorer.run(write)
+        result = scorer.run(write)
+    return reported(result)

@@ -8,7 +8,7 @@ import numpy as np
 
 from playprint.analysis.clone_results import Verification
 from playprint.analysis.model import Model
-from playprint.analysis.settings import StateSettings
+from playprint.analysis.settings import usual_settings
 from playprint.analysis.unlearned import fair_stretches, require_readable
 from playprint.analysis.verification import judge
 from playprint.clones.collection import Clones
@@ -19,11 +19,12 @@ from playprint.games.catalogue import open_game
 from playprint.games.game import Options
 from playprint.games.recorder import record_parts
 from playprint.recordings.recording import Recording
-from playprint.states.hsd.design import Training
 from playprint.support.errors import PlayprintError, listing, require_at_least
 from playprint.support.files import PathLike, require_writable
 from playprint.verbs.casting import cast_of
 from playprint.verbs.encoders import encoder_for
+from playprint.verbs.reporting import reporter
+from playprint.verbs.score import score
 
 USUAL_STEPS = 1024, 6000  # the least and the most
 
@@ -41,6 +42,7 @@ def verify(
     port: int | None = None,
     behaviour: str | None = None,
     time_scale: float | None = None,
+    report: PathLike | None = None,
     seed: int = 0,
     force: bool = False,
     **options: Unpack[ReadOptions],
@@ -57,9 +59,10 @@ def verify(
         all_play: Let the judge also learn from the steps that the clones learned from.
         model: Reuse these states, which must not have been fitted on a clone's play.
         port, behaviour, time_scale: For Unity: where to listen, which agents to play, and how fast.
-        force: Replace `out` if it exists.
+        report: An `.html` page to write, or a `.pdf` or `.svg` figure.
+        force: Replace output that exists.
     """
-    settings = StateSettings("auto", 0, seed, None, Training(None, None, "auto"))
+    settings, reported = usual_settings(seed), reporter(report, force)
     require_at_least("steps", steps, 1)
     if (game is None) == (played is None):
         raise PlayprintError(
@@ -112,7 +115,8 @@ def verify(
         )
     if absent := [name for name in clones.players if name not in result.players]:
         notes.append(f"There is no verdict on {listing(absent)}, for lack of their play.")
-    return replace(result, notes=list(dict.fromkeys([*notes, *result.notes])))
+    result = replace(result, notes=list(dict.fromkeys([*notes, *result.notes])))
+    return reported(result, lambda: [score(clones, people, all_play=all_play)])
 
 
 def _usual_level(people: Recording, game: str) -> str | None:

@@ -25,7 +25,7 @@ PLACES = {
     "space_invaders": (28, 26, 9),
 }
 CHANGE_RATE = 0.4
-OFFERED = 3  # actions to choose among, at each change
+OFFERED = 3  # actions to choose among at each change, at most
 SHARPNESS = 4.0
 # An agent tires of each action that it uses, and of following each of its last few with that one.
 # This evens out its frequencies and its sequences.
@@ -71,18 +71,21 @@ class Agent:
         self.liking = _FAMILIES[name.partition("-")[0]](random, situations, self.actions)
         liked = self.liking(situations)
         self.centre, self.scale = liked.mean(axis=0), SHARPNESS / liked.std(axis=0)
+        # This outlasts episodes. Some are too short for it to build up in.
+        self.tiredness = np.zeros((REMEMBERED, self.actions, self.actions))
         self.reset(0)
 
     def reset(self, seed: int) -> None:
         self.random = np.random.default_rng(seed)
         self.latest = self.random.integers(self.actions, size=REMEMBERED)
-        self.tiredness = np.zeros((REMEMBERED, self.actions, self.actions))
 
     def act(self, observations: Columns, masks: Columns | None = None) -> Columns:
         if self.random.random() < CHANGE_RATE:
             liked = (self.liking(self._situations(observations["obs_ram"]))[0] - self.centre) * self.scale
             offered = (
-                self.latest[0] + 1 + self.random.permutation(self.actions - 1)[:OFFERED]
+                self.latest[0]
+                + 1
+                + self.random.permutation(self.actions - 1)[: min(OFFERED, self.actions // 2)]
             ) % self.actions
             urges = liked - self.tiredness[_LAGS, self.latest].sum(axis=0)
             chosen = offered[(urges[offered] + self.random.gumbel(size=len(offered))).argmax()]

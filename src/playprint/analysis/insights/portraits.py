@@ -1,0 +1,61 @@
+"""All that a report adds to a result: many explanations at once, types and timelines."""
+
+import numpy as np
+
+from playprint.analysis.comparison import closest, unlikeness
+from playprint.analysis.encoder import Encoder
+from playprint.analysis.insights.changes import unaided
+from playprint.analysis.insights.habits import Contrast, find_habits
+from playprint.analysis.insights.prints import Printer
+from playprint.analysis.insights.results import Clustering, Explanation
+from playprint.analysis.insights.types import MOST_PLAYERS, find_types
+from playprint.analysis.results import Comparison, Result
+from playprint.recordings.recording import Recording
+from playprint.recordings.stretches import renamed
+
+MOST_CARDS, MOST_PAIRS, MOST_TIMELINES = 500, 600, 60
+
+
+def of_players(recording: Recording, encoder: Encoder, comparison: Comparison, seed: int) -> list[Result]:
+    names, count = recording.players, len(recording.players)
+    if not 1 < count <= MOST_PLAYERS:
+        return []
+    contrasts: list[Contrast] = [
+        (one, np.delete(np.arange(count), one).tolist(), "the others")
+        for one in range(min(count, MOST_CARDS))
+    ]
+    pairs = closest(np.argwhere(~np.tri(count, dtype=bool)), unlikeness(comparison), MOST_PAIRS).tolist()
+    habits = find_habits(
+        [recording], contrasts + [(one, [other], names[other]) for one, other in pairs], seed
+    )
+    sides = [(names[one], None) for one, _, _ in contrasts] + [
+        (names[one], names[other]) for one, other in pairs
+    ]
+    printer = Printer.fit(recording, encoder, seed)
+    return [
+        *(
+            Explanation(player=one, against=other, habits=own, notes=[])
+            for (one, other), own in zip(sides, habits, strict=True)
+        ),
+        find_types(printer, seed),
+        *([unaided(printer, seed)] if count <= MOST_TIMELINES else []),
+    ]
+
+
+def of_types(recording: Recording, clustering: Clustering, seed: int) -> list[Result]:
+    if not clustering.types:
+        return []
+    episodes = recording.episodes
+    players = [episodes.players[player] for player in episodes.player]
+    titles = [f"{player}/{name}" for player, name in zip(players, episodes.names, strict=True)]
+    typed = renamed(recording, [clustering.groups[name] for name in players], titles, players)
+    everyone = range(len(typed.players))
+    habits = find_habits(
+        [typed],
+        [(one, [other for other in everyone if other != one], "the others") for one in everyone],
+        seed,
+    )
+    return [
+        Explanation(player=name, against=None, habits=own, notes=[])
+        for name, own in zip(typed.players, habits, strict=True)
+    ]

@@ -1,0 +1,44 @@
+from pathlib import Path
+from typing import Unpack
+
+import msgspec
+
+from playprint.analysis.insights.portraits import of_types
+from playprint.analysis.insights.results import Clustering
+from playprint.analysis.insights.types import find_types, require_few_enough
+from playprint.analysis.model import Model
+from playprint.formats.options import ReadOptions
+from playprint.formats.reading import Play, read
+from playprint.support.errors import require_at_least
+from playprint.support.files import PathLike, require_writable, written_atomically
+from playprint.verbs.encoders import printer_for
+from playprint.verbs.reporting import reporter
+
+
+def cluster(
+    *play: Play,
+    out: PathLike | None = None,
+    model: Model | PathLike | None = None,
+    report: PathLike | None = None,
+    seed: int = 0,
+    force: bool = False,
+    **options: Unpack[ReadOptions],
+) -> Clustering:
+    """Find types of player, or that none are stable.
+
+    Args:
+        out: A JSON file for the result. Give it as `groups` to `clone`, to make one bot for each type.
+        model: A fitted model whose states to use.
+        report: An `.html` page to write, or a `.pdf` or `.svg` figure.
+    """
+    require_at_least("seed", seed, 0)
+    reported = reporter(report, force)
+    if out is not None:
+        require_writable(Path(out), force)
+    recording = read(play, options)
+    require_few_enough(len(recording.players))
+    result = find_types(printer_for(recording, model, seed), seed)
+    if out is not None:
+        with written_atomically(Path(out)) as file:
+            file.write(msgspec.json.format(result.to_json().encode()))
+    return reported(result, lambda: of_types(recording, result, seed))

@@ -1,0 +1,43 @@
+from typing import Unpack
+
+from playprint.analysis.insights.results import Diversity
+from playprint.analysis.insights.variety import UNITS, measure_diversity, unit_starts
+from playprint.analysis.model import Model
+from playprint.analysis.settings import usual_settings
+from playprint.formats.options import ReadOptions
+from playprint.formats.reading import Play, read
+from playprint.support.errors import PlayprintError, require_choice
+from playprint.support.files import PathLike
+from playprint.verbs.encoders import opened, printer_for
+from playprint.verbs.reporting import reporter
+
+
+def diversity(
+    *play: Play,
+    by: str = "episode",
+    threshold: float = 0.2,
+    model: Model | PathLike | None = None,
+    report: PathLike | None = None,
+    seed: int = 0,
+    force: bool = False,
+    **options: Unpack[ReadOptions],
+) -> Diversity:
+    """Count the distinct episodes, and the styles among them.
+
+    Args:
+        by: What to count: "episode", "session" or "player".
+        threshold: One is distinct if its similarity to every earlier one is under this.
+        model: A fitted model. It fixes the states and the similarity's scale, so that figures compare across calls.
+        report: An `.html` page to write, or a `.pdf` or `.svg` figure.
+    """
+    require_choice("by", by, UNITS)
+    if not 0 < threshold <= 1:
+        raise PlayprintError(f"--threshold cannot be {threshold}. Give a similarity over 0, and up to 1.")
+    reported = reporter(report, force)
+    fitted = None if model is None else opened(model, usual_settings(seed))
+    unit_starts(recording := read(play, options), by)
+    return reported(
+        measure_diversity(
+            printer_for(recording, fitted, seed), by, threshold, fitted.similarity_scale if fitted else None
+        )
+    )
