@@ -171,7 +171,7 @@ def experiment(source, name):
     contexts = list(identifier.viewer.contexts(unknown, encoder))
     for window in WINDOWS:
         found = by_likelihood(
-            unknown, runs(unknown.episodes, window), known.players, contexts, identifier, 0.5
+            unknown, runs(unknown.episodes, window), known.players, encoder, identifier, 0.5, contexts
         )
         cells[f"{window:,} steps"] = rightly(found)
     return cells | {"Seconds": round(time.perf_counter() - started)}

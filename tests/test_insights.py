@@ -113,8 +113,8 @@ def test_a_change_of_player_is_found(is_known):
     assert list(result.mix["who"].values()) == pytest.approx([2 / 3, 1 / 3], abs=0.06)
 
 
-def crowd(seed, leanings, episodes=8):
-    return scripted(seed, episodes, **{f"p{number}": leaning for number, leaning in enumerate(leanings)})
+def crowd(seed, leanings, steps=120):
+    return scripted(seed, 8, steps, **{f"p{number}": leaning for number, leaning in enumerate(leanings)})
 
 
 def test_types_are_found_and_cloned(tmp_path):
@@ -159,15 +159,15 @@ def test_groups_keep_every_step(tmp_path):
 def test_diversity_counts_styles_in_any_order():
     model = playprint.fit(crowd(9, [-0.45, 0, 0.45]))
     results = [
-        playprint.diversity(crowd(0, leanings), model=model)
+        playprint.diversity(crowd(0, leanings, 600), model=model)
         for leanings in ([0.45] * 3, [0.45, 0.45, -0.45, -0.45], [-0.45, 0, 0.45])
     ]
-    assert [one.effective for one in results] == pytest.approx([1, 2, 3], abs=0.45)
+    assert [one.effective for one in results] == pytest.approx([1, 2, 3], abs=0.25)
     assert all(
         one.interval[0] <= one.effective <= one.interval[1] and one.scale == model.similarity_scale
         for one in results
     )
-    turned = crowd(0, [-0.45, 0, 0.45]).replace({"player": {"p0": "z"}})
+    turned = crowd(0, [-0.45, 0, 0.45], 600).replace({"player": {"p0": "z"}})
     assert playprint.diversity(turned, model=model).effective == pytest.approx(results[2].effective, rel=1e-4)
 
 

@@ -7,15 +7,14 @@ import numpy as np
 
 from playprint.analysis.coverage import notes_on_sharing, notes_on_states, states_in_use
 from playprint.analysis.encoder import Encoder
-from playprint.analysis.results import Comparison
+from playprint.analysis.results import Comparison, Neighbour
 from playprint.recordings.recording import Recording
 from playprint.recordings.splits import resampling_blocks, runs
 from playprint.style.frechet import frechet_distances
-from playprint.style.measures import Measure, Measured, all_pairs
+from playprint.style.measures import Measure, Measured, all_pairs, nearest
 from playprint.style.permutation import PermutationTest, Verdict, benjamini_hochberg
-from playprint.support import progress
+from playprint.support import workers
 from playprint.support.arrays import Array, Floats, Ints
-from playprint.support.compiled import thread_count
 from playprint.support.errors import counted
 
 USUAL_RESAMPLES = 999
@@ -88,6 +87,37 @@ def compare_players(
     )
 
 
+def compare_nearest(recording: Recording, encoder: Encoder, measure: Measure, count: int) -> Comparison:
+    names, empty = recording.players, np.empty((0, 0))
+    profiles = encoder.profiles(recording, runs(recording.episodes).cut, all_scales=not measure.is_distance)
+    neighbours = [
+        [
+            Neighbour(player=names[other], value=float(value))
+            for other, value in zip(*own, strict=True)
+            if not np.isnan(value)
+        ]
+        for own in zip(*nearest(profiles, len(names), measure, count), strict=True)
+    ]
+    note = "Only each player's nearest are given, and none is tested. Compare a few players to test them."
+    return Comparison(
+        players=list(names),
+        measure=measure.name,
+        states=encoder.kind,
+        states_in_use=states_in_use(profiles),
+        distance=None,
+        similarity=None,
+        directed=None,
+        overlap=empty,
+        noise=empty,
+        p_value=empty,
+        p_adjusted=empty,
+        permuted=empty,
+        resamples=0,
+        nearest=dict(zip(names, neighbours, strict=True)),
+        notes=[*recording.notes, *notes_on_states(encoder, recording), note],
+    )
+
+
 def compare_latents(recording: Recording, encoder: Encoder) -> Comparison:
     distance = frechet_distances(encoder.gaussians(recording, runs(recording.episodes).cut))
     undefined = np.full(distance.shape, np.nan)
@@ -118,7 +148,7 @@ def _test(
             first, second, measured.kernel_width[first], resamples, np.random.default_rng([seed, *pair])
         )
 
-    return progress.in_threads("Testing differences", run, pairs.tolist(), thread_count())
+    return list(workers.each("Testing differences", run, pairs.tolist()))
 
 
 def closest(pairs: Ints, apart: Floats, most: int) -> Ints:

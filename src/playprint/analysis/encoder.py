@@ -1,6 +1,6 @@
 """States and action coding together: from a recording to profiles."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import msgspec
 import numpy as np
@@ -20,7 +20,8 @@ from playprint.states.trees import TreeStates
 from playprint.style.frechet import Gaussian, gaussians
 from playprint.style.measures import Measure
 from playprint.style.profiles import Profiles
-from playprint.support.arrays import Hashes
+from playprint.support import workers
+from playprint.support.arrays import Hashes, numbered
 from playprint.support.errors import PlayprintError, listing
 
 
@@ -58,7 +59,12 @@ class Encoder(msgspec.Struct, frozen=True):
             states = ExactStates(observed, actions, history, downsampled=kind == "downsample")
         elif kind == "trees":
             states = TreeStates.fit(
-                sample, ObservationCoder.fit(sample, tabular), actions, history, settings.seed
+                sample,
+                ObservationCoder.fit(sample, tabular),
+                actions,
+                history,
+                len(recording.players),
+                settings.seed,
             )
         else:
             source = (
@@ -106,21 +112,24 @@ class Encoder(msgspec.Struct, frozen=True):
 
     def profiles(self, recording: Recording, cut: Cut, all_scales: bool) -> Profiles:
         """Return the profile of each owner in `cut`: on the main scale, or on all of them pooled."""
-        return Profiles.sum(
-            self._counted(batch, cut, self.encode(batch, all_scales)) for batch in self._batches(recording)
-        )
+        return self._profiles(recording, cut, all_scales)[0]
 
     def both_profiles(self, recording: Recording, cut: Cut) -> tuple[Profiles, Profiles]:
         """Return those on the main scale and those on all, from one reading."""
-        main: list[Hashes] = []
+        pooled, main_states = self._profiles(recording, cut, all_scales=True)
+        return pooled.rows(np.isin(pooled.state, main_states)), pooled
 
-        def counted(batch: Batch) -> Profiles:
-            states = self.encode(batch, all_scales=True)
-            main.append(np.unique(states[:, 0]))
-            return self._counted(batch, cut, states)
+    def _profiles(self, recording: Recording, cut: Cut, all_scales: bool) -> tuple[Profiles, Hashes]:
+        """Also return the states on the main scale."""
 
-        pooled = Profiles.sum(map(counted, self._batches(recording)))
-        return pooled.rows(np.isin(pooled.state, np.concatenate(main))), pooled
+        def of_batch(batch: Batch) -> tuple[Profiles, Hashes]:
+            states = self.encode(batch, all_scales)
+            return self._counted(batch, cut, states), numbered(states[:, 0])[0]
+
+        def of_shard(shard: Recording) -> tuple[Profiles, Hashes]:
+            return _summed(map(of_batch, self._batches(shard)))
+
+        return _summed(workers.each("Encoding", of_shard, recording.shards(), in_turn=bool(self.screens)))
 
     def _counted(self, batch: Batch, cut: Cut, states: Hashes) -> Profiles:
         axes = self.actions.axis_values if self._keeps_units else self.actions.axis_scores
@@ -160,6 +169,17 @@ class Encoder(msgspec.Struct, frozen=True):
             scales = np.full(len(axes), 1.0 if self._keeps_units else np.sqrt(len(axes)))
         threshold = settings.threshold or (2 if settings.name == "distance" else 1)
         return Measure(settings.name, settings.divergence, settings.weighting, threshold, discrete, scales)
+
+
+def _summed(parts: Iterable[tuple[Profiles, Hashes]]) -> tuple[Profiles, Hashes]:
+    states: list[Hashes] = []
+
+    def profiles() -> Iterator[Profiles]:
+        for own, seen in parts:
+            states.append(seen)
+            yield own
+
+    return Profiles.sum(profiles()), numbered(np.concatenate(states))[0]
 
 
 def require_fields(

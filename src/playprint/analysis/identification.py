@@ -1,6 +1,7 @@
 """Who played each unknown run."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from itertools import islice
 
 import msgspec
 import numpy as np
@@ -18,7 +19,7 @@ from playprint.recordings.splits import Runs
 from playprint.style.frechet import frechet_distances
 from playprint.style.measures import Measure, against
 from playprint.style.profiles import Profiles
-from playprint.support.arrays import Floats, offsets
+from playprint.support.arrays import Floats
 from playprint.support.errors import counted
 
 MOST_CANDIDATES = 100
@@ -29,29 +30,40 @@ def by_likelihood(
     unknown: Recording,
     runs: Runs,
     players: tuple[str, ...],
-    contexts: Iterable[Context],
+    encoder: Encoder,
     identifier: Identifier,
     prior: float,
+    kept: Sequence[Context] | None = None,
 ) -> Identification:
     """A long run is weighed in stretches like those rehearsed. Whole, its rarest moves would outweigh its habits."""
     counts = np.clip(runs.steps // max(RUN_LENGTHS), 1, MOST_STRETCHES)
-    evidence = identifier.evidence(unknown, contexts, splits.divided(runs, counts))
-
-    def mean(values: Floats) -> Floats:
-        return np.asarray(np.add.reduceat(values, offsets(counts)[:-1]) / counts[:, None])
-
-    # One player's stretches are far from independent, so their evidence does not simply add up.
-    scores = mean(identifier.calibration.scores(evidence)) * np.sqrt(counts)[:, None]
-    stranger = expit(logit(prior) - mean(identifier.calibration.acquaintance(evidence)[:, None])[:, 0])
+    cut, calibration = splits.divided(runs, counts), identifier.calibration
+    parts = identifier.evidence(unknown, cut, identifier.viewer.tallies(unknown, encoder, cut, kept))
+    stretches = (
+        row
+        for part in parts
+        for row in np.column_stack(
+            [calibration.acquaintance(part), part.familiar.max(axis=1), calibration.scores(part)]
+        )
+    )
+    matches, new = [], 0
+    for run, count in enumerate(counts):
+        mean = np.mean(list(islice(stretches, count)), axis=0)
+        # One player's stretches are far from independent, so their evidence does not simply add up.
+        scores, new = mean[2:] * np.sqrt(count), new + (mean[1] < 0.5)
+        matches.append(
+            _match(
+                unknown, runs, run, players, scores, -scores, softmax(scores), expit(logit(prior) - mean[0])
+            )
+        )
     notes = list(unknown.notes)
     if identifier.rehearsed_runs < LEAST_REHEARSED_RUNS:
         notes.append("There is too little known play to check the probabilities on. Take them as rough.")
-    if new := np.count_nonzero(mean(evidence.familiar).max(axis=1) < 0.5):
+    if new:
         notes.append(
             f"The known play seems to lack the levels of {counted(new, 'run')}, "
             "so only habits that carry across levels count there."
         )
-    matches = _matches(unknown, runs, players, scores, -scores, softmax(scores, axis=1), stranger)
     return Identification(
         matches=matches, players=list(players), measure="likelihood", stranger_prior=prior, notes=notes
     )
@@ -92,9 +104,12 @@ def _nearest(
     cost: Floats,
     notes: list[str],
 ) -> Identification:
-    undefined = np.full(values.shape, np.nan)
+    undefined = np.full(len(players), np.nan)
     # Rounding keeps true ties tied, whatever order their sums were taken in.
-    matches = _matches(unknown, runs, players, values, cost.astype(np.float32), undefined, undefined[:, 0])
+    matches = [
+        _match(unknown, runs, run, players, own, cost[run].astype(np.float32), undefined, np.nan)
+        for run, own in enumerate(values)
+    ]
     return Identification(
         matches=matches,
         players=list(players),
@@ -104,37 +119,31 @@ def _nearest(
     )
 
 
-def _matches(
+def _match(
     unknown: Recording,
     runs: Runs,
+    run: int,
     players: tuple[str, ...],
     scores: Floats,
     cost: Floats,
     probabilities: Floats,
-    stranger: Floats,
-) -> list[Match]:
-    matches = []
-    for run, ranking in enumerate(np.argsort(cost, axis=1, kind="stable")[:, :MOST_CANDIDATES]):
-        candidates = [
-            Candidate(
-                player=players[known],
-                probability=_defined(probabilities[run, known]),
-                score=_defined(scores[run, known]),
-            )
-            for known in ranking
-        ]
-        matches.append(
-            Match(
-                unknown=unknown.players[runs.player[run]],
-                start=int(runs.start[run]),
-                steps=int(runs.steps[run]),
-                player=candidates[0].player,
-                probability=candidates[0].probability,
-                stranger_probability=_defined(stranger[run]),
-                candidates=candidates,
-            )
+    stranger: float,
+) -> Match:
+    candidates = [
+        Candidate(
+            player=players[known], probability=_defined(probabilities[known]), score=_defined(scores[known])
         )
-    return matches
+        for known in np.argsort(cost, kind="stable")[:MOST_CANDIDATES]
+    ]
+    return Match(
+        unknown=unknown.players[runs.player[run]],
+        start=int(runs.start[run]),
+        steps=int(runs.steps[run]),
+        player=candidates[0].player,
+        probability=candidates[0].probability,
+        stranger_probability=_defined(stranger),
+        candidates=candidates,
+    )
 
 
 def _defined(number: float) -> float | None:

@@ -1,6 +1,6 @@
 """Identification by likelihood: views of the known players' play, and how far to trust each."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 
 import msgspec
 import numpy as np
@@ -15,11 +15,12 @@ from playprint.features.context import Context
 from playprint.recordings.recording import Recording
 from playprint.recordings.splits import Cut, runs
 from playprint.style.evidence import Tally
-from playprint.support import progress
-from playprint.support.arrays import Floats
+from playprint.support import progress, workers
+from playprint.support.arrays import Floats, Ints, first_rows, group_numbers
 from playprint.support.compiled import thread_count
 
 LEAST_REHEARSED_RUNS = 8
+SCORES_AT_ONCE = 1_250_000
 
 
 class Identifier(msgspec.Struct, frozen=True):
@@ -45,31 +46,55 @@ class Identifier(msgspec.Struct, frozen=True):
         )
         return cls(
             viewer,
-            viewer.tallies(whole or viewer.contexts(recording, encoder), runs(episodes).cut),
+            viewer.tallies(recording, encoder, runs(episodes).cut, whole),
             KnownLevels.of(episodes, places),
             Calibration.fit(rehearsal, tied) if rehearsal else Calibration.default(tied),
             float(rehearsal.weight.sum()) if rehearsal else 0.0,
         )
 
-    def evidence(self, recording: Recording, contexts: Iterable[Context], cut: Cut) -> Evidence:
-        """Weigh each owner in `cut` against the known players. No run has any effect on another."""
-        views, tallies = self.viewer.views, self.viewer.tallies(contexts, cut)
-        familiar = self.levels.familiarity(recording.episodes, cut, tallies[0])
-        edges = np.cumsum([view.kinds_of_evidence for view in views])[:-1]
-        weights = np.split(self.calibration.weights.reshape(2, -1).T, edges)
+    def with_more(
+        self, recording: Recording, encoder: Encoder, old_places: Ints, new_places: Ints
+    ) -> "Identifier":
+        """Count more play. The places say where the known players, and the recording's, stand among all of them."""
+        episodes, players = recording.episodes, int(max(old_places.max(), new_places.max())) + 1
+        group = group_numbers(episodes.player, episodes.level)
+        opener = first_rows(group)
+        tallies = self.viewer.tallies(recording, encoder, Cut(episodes.starts[:-1], group))
+        player = new_places[episodes.player[opener]]
+        return msgspec.structs.replace(
+            self,
+            known=tuple(
+                old.regrouped(old_places, players) + new.regrouped(player, players)
+                for old, new in zip(self.known, tallies, strict=True)
+            ),
+            levels=self.levels.with_more(
+                old_places, players, episodes.levels, episodes.level[opener], player, tallies[0]
+            ),
+        )
 
-        def weigh(view: int) -> tuple[Floats, Floats]:
-            weighed = views[view].weigh(self.known[view], tallies[view])
-            here, elsewhere = np.moveaxis(weighed[..., 1:] @ weights[view], 2, 0)
-            return familiar * here + (1 - familiar) * elsewhere, np.log1p(weighed[..., 0])
+    def evidence(self, recording: Recording, cut: Cut, tallies: Sequence[Tally]) -> Iterator[Evidence]:
+        """Weigh the owners in `cut` against the known players, some at a time. No run has any effect on another."""
+        edges = np.cumsum([view.kinds_of_evidence for view in self.viewer.views])[:-1]
+        weights, steps = (
+            np.split(self.calibration.weights.reshape(2, -1).T, edges),
+            cut.steps(recording.steps),
+        )
 
-        pooled, misfit = np.zeros((2, *familiar.shape))
-        for ratios, misfits in progress.each_in_threads(
-            "Weighing evidence", weigh, range(len(views)), thread_count()
-        ):
-            pooled += ratios
-            misfit += misfits / len(views)
-        return Evidence(pooled, misfit, familiar, cut.steps(recording.steps))
+        def weigh(rows: Ints) -> Evidence:
+            familiar = self.levels.familiarity(recording.episodes, cut, tallies[0], rows)
+            pooled, misfit = np.zeros((2, *familiar.shape))
+            for view, known, tally, own in zip(self.viewer.views, self.known, tallies, weights, strict=True):
+                weighed = view.weigh(known, tally.of_owners(rows))
+                here, elsewhere = ((weighed[..., 1:] * column).sum(axis=2) for column in own.T)
+                pooled += familiar * here + (1 - familiar) * elsewhere
+                misfit += np.log1p(weighed[..., 0]) / len(tallies)
+            return Evidence(pooled, misfit, familiar, steps[rows])
+
+        parts = min(
+            len(steps),
+            max(-(-len(steps) * self.known[0].owners // SCORES_AT_ONCE), 1 + (recording.steps > 20_000)),
+        )
+        return workers.each("Weighing evidence", weigh, np.array_split(np.arange(len(steps)), parts))
 
 
 def _rehearse(context: Context, views: Sequence[View], labels: Labels) -> Rehearsal | None:

@@ -20,18 +20,32 @@ class KnownLevels(msgspec.Struct, frozen=True):
         shape = max(len(episodes.levels), 1), len(episodes.players)
         return cls(episodes.levels, who_played(episodes.level, episodes.player, shape), places)
 
-    def familiarity(self, episodes: Episodes, cut: Cut, places: Tally) -> Floats:
-        """Return the share of each run spent on levels that each player is known on, shape (runs, players)."""
+    def with_more(
+        self, old_places: Ints, players: int, names: tuple[str, ...], level: Ints, player: Ints, places: Tally
+    ) -> "KnownLevels":
+        """Each owner in `places` has a `level` among `names`, and a `player`. No level counts as a nameless one."""
+        old, new = self.names or ("",), names or ("",)
+        number = {name: place for place, name in enumerate(dict.fromkeys([*old, *new]))}
+        level = np.array([number[name] for name in new])[level]
+        played = who_played(level, player, (len(number), players))
+        played[: len(old), old_places] |= self.played
+        counted = self.places.regrouped(np.arange(len(old)), len(number)) + places.regrouped(
+            level, len(number)
+        )
+        return KnownLevels(tuple(number) if self.names or names else (), played, counted)
+
+    def familiarity(self, episodes: Episodes, cut: Cut, places: Tally, runs: Ints) -> Floats:
+        """Return the share of each of some consecutive runs spent on levels that each player is known on."""
         if len(self.names) <= (0 if episodes.levels else 1):
-            return np.ones((cut.owners, self.played.shape[1]))
+            return np.ones((len(runs), self.played.shape[1]))
         if not episodes.levels:
-            return self._by_places(places)
+            return self._by_places(places.of_owners(runs))
         starts = np.union1d(cut.starts, episodes.starts[:-1])
-        steps = np.diff(starts, append=episodes.starts[-1])
+        steps, run = np.diff(starts, append=episodes.starts[-1]), cut.owner_of(starts) - runs[0]
         number = {name: level for level, name in enumerate(self.names)}
         level = np.array([number.get(name, len(self.names)) for name in episodes.levels])[episodes.level]
-        played = np.vstack([self.played, np.zeros_like(self.played[0])])
-        return share_on_known_levels(cut.owner_of(starts), level[episodes.at(starts)], steps, played)
+        played, kept = np.vstack([self.played, np.zeros_like(self.played[0])]), (run >= 0) & (run < len(runs))
+        return share_on_known_levels(run[kept], level[episodes.at(starts[kept])], steps[kept], played)
 
     def _by_places(self, places: Tally) -> Floats:
         """A run that names no level is on the one that best explains where it goes, if that beats all mixed."""

@@ -10,12 +10,16 @@ from playprint.analysis.encoder import Encoder
 from playprint.analysis.identifier import Identifier
 from playprint.analysis.results import ModelSummary
 from playprint.analysis.settings import SIMILARITY, StateSettings
+from playprint.recordings.holdout import fingerprints
 from playprint.recordings.recording import Recording
+from playprint.recordings.schema import natural_key
 from playprint.recordings.splits import Cut, runs
 from playprint.recordings.stretches import Stretches
 from playprint.style.measures import all_pairs
 from playprint.style.profiles import Profiles
 from playprint.support import archive
+from playprint.support.arrays import Hashes
+from playprint.support.errors import PlayprintError, counted
 from playprint.support.files import PathLike, require_writable
 
 VERSION = 1
@@ -32,6 +36,7 @@ class Model(msgspec.Struct, frozen=True):
     pooled_profiles: Profiles  # on all scales
     identifier: Identifier
     similarity_scale: float
+    episodes: Hashes  # a fingerprint of each, so that none is added twice
     notes: tuple[str, ...] = ()
 
     @classmethod
@@ -44,7 +49,37 @@ class Model(msgspec.Struct, frozen=True):
             *encoder.both_profiles(recording, runs(recording.episodes).cut),
             Identifier.fit(recording, encoder, settings.seed),
             _similarity_scale(recording, encoder, settings.seed),
+            fingerprints(recording, recording.steps),
             (*recording.notes, *notes_on_states(encoder, recording)),
+        )
+
+    def with_more(self, recording: Recording) -> "Model":
+        """Add new players and new play. The states and the views' weights stay as they are."""
+        self.encoder.require_compatible(recording)
+        prints = fingerprints(recording, recording.steps)
+        is_new = ~np.isin(prints, self.episodes)
+        if not is_new.any():
+            raise PlayprintError(
+                f"{recording.name}: the model has all of its episodes already. Give new play."
+            )
+        new = Stretches.whole(recording.episodes, is_new).of(recording)
+        number = {
+            name: place for place, name in enumerate(sorted({*self.players, *new.players}, key=natural_key))
+        }
+        old_places, new_places = (
+            np.array([number[name] for name in names]) for names in (self.players, new.players)
+        )
+        main, pooled = self.encoder.both_profiles(new, Cut(runs(new.episodes).cut.starts, new_places))
+        skipped = f"Skipped {counted((~is_new).sum(), 'episode')} that the model already had."
+        return msgspec.structs.replace(
+            self,
+            players=tuple(number),
+            steps=self.steps + new.steps,
+            profiles=self.profiles.renumbered(old_places) + main,
+            pooled_profiles=self.pooled_profiles.renumbered(old_places) + pooled,
+            identifier=self.identifier.with_more(new, self.encoder, old_places, new_places),
+            episodes=np.append(self.episodes, prints[is_new]),
+            notes=recording.notes + (skipped,) * (not is_new.all()),
         )
 
     @classmethod

@@ -78,6 +78,12 @@ class ModelSummary(Result):
     notes: list[str]
 
 
+@dataclass(frozen=True, kw_only=True)
+class Neighbour:
+    player: str
+    value: float
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Comparison(Result):
     """Matrices with a row and a column for each of `players`. The row is the query.
@@ -91,6 +97,7 @@ class Comparison(Result):
         p_value: The share of such deals that come out at least as far apart.
         p_adjusted: The p-value after Benjamini and Hochberg's adjustment for all the pairs tested.
         permuted: What was dealt: "sessions", "episodes" or "blocks"; None where nothing was tested.
+        nearest: For a crowd, each player's nearest others. The matrices are then empty, or None.
     """
 
     players: list[str]
@@ -106,6 +113,7 @@ class Comparison(Result):
     p_adjusted: Floats
     permuted: Array
     resamples: int
+    nearest: dict[str, list[Neighbour]] | None = None
     notes: list[str]
 
 

@@ -34,7 +34,7 @@ def judge(
         played,
         runs(played.episodes),
         people.players,
-        identifier.viewer.contexts(played, encoder),
+        encoder,
         identifier,
         STRANGER_PRIOR,
     )

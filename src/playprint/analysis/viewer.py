@@ -1,6 +1,6 @@
 """All the views of a game together: from a recording to tallies."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -15,9 +15,11 @@ from playprint.recordings.recording import Recording
 from playprint.recordings.schema import sorted_names
 from playprint.recordings.splits import Cut, choose_sample, gather
 from playprint.states.exact import ExactStates
-from playprint.style.evidence import Tally
+from playprint.style.evidence import Tally, added
+from playprint.support import workers
 
 MOST_KEPT_STEPS = 400_000
+TREES_FOR_ALL, FEWEST_TREES = 12_000, 2  # every player has counts in each, so a crowd gets fewer
 
 
 class Fitted(NamedTuple):
@@ -50,6 +52,7 @@ class Viewer(msgspec.Struct, frozen=True):
         )
         coder = ContextCoder.fit(sample, observations, encoder.actions)
         context, player = coder.encode(sample), recording.episodes.player[sample.episode]
+        trees = min(trees, max(TREES_FOR_ALL // len(recording.players), FEWEST_TREES))
         views = learn_views(context, coder, player, trees * with_trees, seed)
         viewer = cls(perception, coder, tuple(view.with_trends(context, player) for view in views))
         whole = (
@@ -63,11 +66,22 @@ class Viewer(msgspec.Struct, frozen=True):
         require_fields(recording, tabular, numeric, {})
         return map(self.coder.encode, self.perception.batches(recording, encoder))
 
-    def tallies(self, contexts: Iterable[Context], cut: Cut) -> tuple[Tally, ...]:
-        totals: list[Tally] = []
-        for context in contexts:
+    def tallies(
+        self, recording: Recording, encoder: Encoder, cut: Cut, kept: Sequence[Context] | None = None
+    ) -> tuple[Tally, ...]:
+        """`kept` is all of the recording's contexts, if they are at hand."""
+        owners = cut.owners
+
+        def of_context(context: Context) -> list[Tally]:
             rows = np.arange(context.batch.carried, len(context.batch))
             owner = cut.owner_of(context.batch.index[rows])
-            counted = [view.encode(context).tally(rows, owner, cut.owners) for view in self.views]
-            totals = [Tally.sum(pair) for pair in zip(totals, counted, strict=True)] if totals else counted
-        return tuple(totals)
+            return [view.encode(context).tally(rows, owner, owners) for view in self.views]
+
+        def of_shard(shard: Recording) -> tuple[Tally, ...]:
+            return added(map(of_context, self.contexts(shard, encoder)))
+
+        if kept:
+            return added(map(of_context, kept))
+        return added(
+            workers.each("Counting habits", of_shard, recording.shards(), in_turn=bool(encoder.screens))
+        )

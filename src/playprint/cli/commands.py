@@ -95,6 +95,7 @@ def convert(
 def fit(
     paths: Paths,
     out: Annotated[Path, Option(metavar="MODEL", help="The file to write.")],
+    add: Annotated[bool, Option("--add", help="Add this play to the model that is there.")] = False,
     seed: Seed = 0,
     force: Force = False,
     json: Json = False,
@@ -102,7 +103,7 @@ def fit(
 ) -> None:
     """Learn states and players' habits once, for compare and identify to reuse."""
     with working():
-        model = playprint.fit(paths, out=out, seed=seed, force=force, **shared)
+        model = playprint.fit(paths, out=out, add=add, seed=seed, force=force, **shared)
     show(model.summary(), json, out)
 
 
@@ -117,6 +118,9 @@ def compare(
     weighting: options.Weighting = "expected",
     threshold: options.Threshold = None,
     resamples: Annotated[int | None, Option(help="Permutations for each pair; 0 skips the tests.")] = None,
+    nearest: Annotated[
+        int | None, Option(metavar="N", help="Give each player's nearest, and no matrix.")
+    ] = None,
     report: options.Report = None,
     seed: Seed = 0,
     force: Force = False,
@@ -133,6 +137,7 @@ def compare(
             weighting=weighting,
             threshold=threshold,
             resamples=resamples,
+            nearest=nearest,
             report=report,
             seed=seed,
             force=force,

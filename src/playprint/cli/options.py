@@ -144,6 +144,7 @@ finds_states = _adding(
         ),
         _option("train_steps", int | None, None, "Train HSD for this many steps.", "N", _STATES),
         _option("train_minutes", float | None, None, "Train HSD for this long.", "N", _STATES),
+        _option("scheduler", str | None, None, "Spread the work over this Dask cluster.", "ADDRESS", _METHOD),
         _option("device", str, "auto", "auto, cpu, cuda, cuda:N or mps.", "NAME", _STATES),
     ]
 )

@@ -1,5 +1,6 @@
 """Results as text for a person."""
 
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +35,13 @@ def show(result: Result, written: list[Path]) -> None:
                 f"Their play falls into {counted(result.states_in_use, 'state')} of the kind {result.states!r}."
             )
             page.notes(result.notes)
+        case Comparison(nearest=dict(nearest)):
+            rows = (
+                [name, listing(f"{one.player} ({figure(one.value)})" for one in own)]
+                for name, own in nearest.items()
+            )
+            page.table(["Player", f"Nearest, by {result.measure}"], islice(rows, MOST_ROWS), range(0))
+            page.notes([*result.notes, *["--json lists every player."] * (len(nearest) > MOST_ROWS)])
         case Comparison():
             _comparison(page, result)
         case Identification():

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from playprint.formats.images import arrays_as_cells
 from playprint.formats.options import ReadOptions
-from playprint.formats.source import Source
+from playprint.formats.source import Source, require_few_columns
 from playprint.recordings import native
 from playprint.recordings.frames import is_picture
 from playprint.recordings.recording import BATCH_CELLS, BATCH_STEPS, Recording
@@ -20,14 +20,16 @@ from playprint.support.errors import PlayprintError
 
 
 def read_parquet(path: Path, options: ReadOptions) -> Source:
+    location = path.absolute()  # for a worker, or a later call, in another folder
     with _opened(path) as file:
         stored, rows = file.schema_arrow, file.metadata.num_rows
+    require_few_columns(path, len(stored))
     origin = {
         name: field.name for field in stored for name in _spread(_empty(pa.schema([field]))).schema.names
     }
 
     def stream(columns: Sequence[str]) -> Iterator[pa.Table]:
-        with _opened(path) as file:
+        with _opened(location) as file:
             wanted = list(dict.fromkeys(origin[name] for name in columns))
             for batch in file.iter_batches(_rows_at_once(file, wanted), columns=wanted, use_threads=False):
                 yield _spread(pa.table(batch)).select(columns)

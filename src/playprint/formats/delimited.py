@@ -15,7 +15,7 @@ import pyarrow.csv
 
 from playprint.formats.options import ReadOptions
 from playprint.formats.roles import header_likeness
-from playprint.formats.source import Source, abridged, read_text
+from playprint.formats.source import Source, abridged, read_text, require_few_columns
 from playprint.support.errors import PlayprintError
 
 SEPARATORS = ",\t;|"
@@ -31,7 +31,15 @@ def read(path: Path, options: ReadOptions) -> Source:
         return Source.holding(str(path), pa.table({}))
     lines = io.StringIO(text)
     head = list(islice(lines, HEADER_SEARCH_LINES))
+    # Rows may hold long vectors, but then the header is short.
+    require_few_columns(
+        path,
+        min(max(map(line.count, SEPARATORS)) for line in head if line.strip())
+        if "".join(head).strip()
+        else 0,
+    )
     header_row, separator, names = _find_header(head, options)
+    require_few_columns(path, len(names))
     body = "".join(head[header_row:]) + lines.read() + "\n"
     table, row_numbers = _parse(path, body, separator, len(names), header_row)
 

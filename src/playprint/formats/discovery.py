@@ -1,5 +1,6 @@
 """Finding the play under the paths given, its format, and whose it is if it does not say."""
 
+import glob
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -42,7 +43,7 @@ class Found:
 def find_files(paths: Sequence[Path]) -> list[Found]:
     """Name each player after their folder where files are grouped in folders, else after the file."""
     found: dict[Path, tuple[Path, str, Path]] = {}
-    for root in paths:
+    for root in (match for path in paths for match in _expanded(path)):
         for path, kind in _files_under(root):
             found.setdefault(_absolute(path), (path, kind, _absolute(root)))
     if not found:
@@ -71,6 +72,13 @@ def find_files(paths: Sequence[Path]) -> list[Found]:
         )
         for path, (given, kind, root) in sorted(found.items(), key=lambda item: natural_key(str(item[0])))
     ]
+
+
+def _expanded(path: Path) -> list[Path]:
+    """Windows's shells leave `logs/*.csv` to the program."""
+    if os.path.exists(path):  # noqa: PTH110 (it never raises)
+        return [path]
+    return sorted(map(Path, glob.glob(str(path), recursive=True))) or [path]  # noqa: PTH207 (it may be absolute)
 
 
 def _absolute(path: Path) -> Path:

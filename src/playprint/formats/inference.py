@@ -19,7 +19,7 @@ from playprint.support.errors import PlayprintError, counted, listing, suggestio
 
 FEW_FRACTIONS = 5
 REPEATS_OF_A_SETTING = 20
-MOST_CHOICES = 100_000
+MOST_CHOICES = LONGEST_VECTOR = 100_000
 
 
 def fields_of(name: str, kind: pa.DataType, sources: Sequence[Source]) -> list[Field]:
@@ -172,6 +172,12 @@ def _vector_width(name: str, sources: Sequence[Source]) -> int:
             lengths = _lengths(vectors)[rows]
             if width is None and len(rows):
                 width = int(lengths[0])
+                if width > LONGEST_VECTOR:
+                    problem = (
+                        f"a vector may have {LONGEST_VECTOR:,} values, and this has {width:,}. "
+                        "Store a picture as height x width x channels."
+                    )
+                    raise source.error(done + rows[0], name, problem)
             odd = np.flatnonzero(lengths != width)
             if len(odd):
                 raise source.error(

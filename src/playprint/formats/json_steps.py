@@ -10,10 +10,11 @@ import pyarrow as pa
 
 from playprint.formats import picaboo_json
 from playprint.formats.options import ReadOptions
-from playprint.formats.source import Source, abridged, read_text
+from playprint.formats.source import Source, abridged, read_text, require_few_columns
 from playprint.support.errors import PlayprintError
 
 DEEPEST_NESTING = 32
+MOST_CELLS = 200_000_000
 _WHITESPACE = " \t\n\r"
 
 Step = dict[str, Any]
@@ -101,6 +102,12 @@ def _source(path: Path, records: list[Any], place: Callable[[int], str]) -> Sour
                 f"{path}, {place(row)}: objects nest more than {DEEPEST_NESTING} deep. Flatten them."
             ) from error
     names = dict.fromkeys(name for step in steps for name in step)
+    require_few_columns(path, len(names))
+    if len(names) * len(steps) > MOST_CELLS:
+        raise PlayprintError(
+            f"{path}: {len(steps):,} steps with {len(names):,} different keys make over {MOST_CELLS:,} cells. "
+            "Split the file, or keep ids out of its keys."
+        )
     try:
         table = pa.table({name: _column([step.get(name) for step in steps]) for name in names})
     except UnicodeEncodeError as error:

@@ -1,6 +1,7 @@
 """One table as a reader hands it over, whatever its format."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -15,6 +16,9 @@ from playprint.recordings.recording import BATCH_CELLS
 from playprint.recordings.schema import Schema
 from playprint.support.arrays import Array
 from playprint.support.errors import PlayprintError
+
+MOST_COLUMNS = 20_000
+MOST_TEXT_BYTES = 2**30
 
 
 def _row_number(row: int) -> str:
@@ -90,13 +94,26 @@ class Source:
         return PlayprintError(f"{self.name}, {self.place(int(row))}, column {column}: {problem}")
 
 
+def require_few_columns(name: object, count: int) -> None:
+    if count > MOST_COLUMNS:
+        raise PlayprintError(
+            f"{name}: it has over {MOST_COLUMNS:,} columns, which is the limit. "
+            "Store long vectors as lists, and screens as frames."
+        )
+
+
 def _require_distinct(name: str, columns: Sequence[str]) -> None:
+    require_few_columns(name, len(columns))
     if len(set(columns)) < len(columns):
-        repeated = next(column for column in columns if columns.count(column) > 1)
+        repeated = Counter(columns).most_common(1)[0][0]
         raise PlayprintError(f"{name}: two columns are named {repeated!r}. Rename or remove one.")
 
 
 def read_text(path: Path) -> str:
+    if path.stat().st_size > MOST_TEXT_BYTES:
+        raise PlayprintError(
+            f"{path}: a text file may have up to {MOST_TEXT_BYTES >> 30} GB. Split it, or save it as Parquet."
+        )
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:

@@ -54,7 +54,7 @@ class Studied(msgspec.Struct, frozen=True):
     @classmethod
     def of(cls, recording: Recording, held: Stretches) -> "Studied":
         is_used = held.steps < recording.episodes.steps
-        return cls(_fingerprints(recording)[is_used], Stretches(held.begin[is_used], held.end[is_used]))
+        return cls(fingerprints(recording)[is_used], Stretches(held.begin[is_used], held.end[is_used]))
 
     def __add__(self, other: "Studied") -> "Studied":
         held = Stretches(
@@ -66,12 +66,12 @@ class Studied(msgspec.Struct, frozen=True):
         stretches = zip(self.held.begin.tolist(), self.held.end.tolist(), strict=True)
         known = dict(zip(self.fingerprints.tolist(), stretches, strict=True))
         found = [
-            known.get(fingerprint, (0, recording.steps)) for fingerprint in _fingerprints(recording).tolist()
+            known.get(fingerprint, (0, recording.steps)) for fingerprint in fingerprints(recording).tolist()
         ]
         return Stretches(*np.minimum(np.array(found).T, recording.episodes.steps))
 
 
-def _fingerprints(recording: Recording) -> Hashes:
+def fingerprints(recording: Recording, opening: int = OPENING) -> Hashes:
     """Hash the player and the opening actions. Short episodes often agree in those, so their names count too."""
     episodes, names = recording.episodes, sorted_names(recording.schema.actions)
     totals = np.zeros(len(episodes), dtype=np.uint64)
@@ -84,7 +84,7 @@ def _fingerprints(recording: Recording) -> Hashes:
             for name in names
         )
         hashes = joined([step.astype(np.uint64), *actions], len(batch))
-        np.add.at(totals, batch.episode[step < OPENING], hashes[step < OPENING])
+        np.add.at(totals, batch.episode[step < opening], hashes[step < opening])
     players = content_hashes(pa.array(episodes.players))[episodes.player]
     titles = content_hashes(pa.array(episodes.names)) * (episodes.steps < OPENING)
     return joined([totals, players, titles], len(episodes))

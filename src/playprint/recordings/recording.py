@@ -1,7 +1,7 @@
 """A lazy handle on recorded play."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from playprint.support.errors import counted
 
 BATCH_CELLS = 4_000_000
 BATCH_STEPS = 65_536
+USUAL_SHARDS, SHARD_STEPS = 32, (20_000, 500_000)
 
 
 @dataclass(frozen=True)
@@ -105,6 +106,22 @@ class Recording:
             columns = {name: keys[name].take(batch.episode) for name in KEY_COLUMNS if name in keys}
             columns["step"] = batch.index - episodes.starts[batch.episode]
             yield pa.table(columns | dict(zip(batch.table.column_names, batch.table.columns, strict=True)))
+
+    def shards(self) -> list["Recording"]:
+        """Divide the files into sets that can be read apart: no episode runs on from one into the next."""
+        size, shards = int(np.clip(self.steps // USUAL_SHARDS, *SHARD_STEPS)), list[list[Part]]()
+        steps, end = size, -1
+        for part in self.parts:
+            runs_on = (
+                part.first_steps[0] == end
+                and self.episodes.starts[self.episodes.at(part.first_steps[0])] != end
+            )
+            if steps >= size and not runs_on:
+                shards.append([])
+                steps = 0
+            shards[-1].append(part)
+            steps, end = steps + part.lengths.sum(), part.first_steps[-1] + part.lengths[-1]
+        return [replace(self, parts=parts) for parts in shards]
 
     def batches(self, names: Iterable[str], lookback: int = 0, title: str = "Reading") -> Iterator[Batch]:
         """Yield the named fields or columns in batches, each led by `lookback` rows of the one before."""

@@ -15,7 +15,7 @@ SAMPLE_FRAMES = 60_000
 SAMPLE_CELLS = 20_000_000
 SAMPLE_PLAYERS = 128
 SAMPLE_STRETCH = 1024
-BLOCKS_PER_PLAYER = 128
+BLOCKS_PER_PLAYER, BLOCKS_FOR_ALL, FEWEST_BLOCKS = 128, 32_000, 16
 SHORTEST_BLOCK = 16
 WINDOWS_PER_PLAYER = 8
 
@@ -121,10 +121,11 @@ def divided(whole: Runs, counts: Ints) -> Cut:
 
 def resampling_blocks(episodes: Episodes) -> Blocks:
     """Cut each player's play into about `BLOCKS_PER_PLAYER` blocks that respect sessions and levels."""
-    size = np.maximum(episodes.player_steps // BLOCKS_PER_PLAYER, SHORTEST_BLOCK)[episodes.player]
+    most = int(np.clip(BLOCKS_FOR_ALL // len(episodes.players), FEWEST_BLOCKS, BLOCKS_PER_PLAYER))
+    size = np.maximum(episodes.player_steps // most, SHORTEST_BLOCK)[episodes.player]
     stretch = (episodes.starts[:-1] - offsets(episodes.player_steps)[episodes.player]) // size
     session_openers = first_rows(episodes.session)
-    many_sessions = np.bincount(episodes.player[session_openers])[episodes.player] > BLOCKS_PER_PLAYER
+    many_sessions = np.bincount(episodes.player[session_openers])[episodes.player] > most
     merged = np.where(many_sessions, stretch[session_openers][episodes.session], episodes.session)
     session_group = group_numbers(episodes.player, merged)
     episode_group = group_numbers(session_group, stretch, episodes.level)
@@ -163,7 +164,8 @@ def even_sample(episodes: Episodes, room: int, first_from: Cut, seed: int) -> Cu
 
     Everyone gets one turn at least, with a stretch that begins among those that `first_from` chooses.
     """
-    episode, _, starts = _pieces(episodes, -(-episodes.steps // SAMPLE_STRETCH))
+    stretch = int(np.clip(room // len(episodes.players), SHORTEST_BLOCK, SAMPLE_STRETCH))
+    episode, _, starts = _pieces(episodes, -(-episodes.steps // stretch))
     lengths, player = np.diff(starts, append=episodes.starts[-1]), episodes.player[episode]
     luck, eligible = (
         np.random.default_rng(seed).random(len(starts)),

@@ -43,7 +43,7 @@ def scores(result: Scores) -> Iterator[Drawing]:
                         manage_ticks=False,
                         showfliers=False,
                         patch_artist=True,
-                        boxprops=lines,
+                        boxprops={"facecolor": colour, "edgecolor": colour},
                         whiskerprops=lines,
                         capprops=lines,
                         medianprops={"color": "black"},

@@ -23,6 +23,9 @@ def findings(result: Result) -> Iterator[str]:
 def _comparison(result: Comparison) -> Iterator[str]:
     from playprint.report.geometry import Geometry
 
+    if result.nearest is not None:
+        yield f"Here are the nearest to each of {counted(len(result.players), 'player')}."
+        return
     names, geometry = result.players, Geometry(result)
     differ, alike = int(geometry.differ.sum()) // 2, int(geometry.alike.sum()) // 2
     if len(names) == 2 and differ + alike:

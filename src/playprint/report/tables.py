@@ -16,6 +16,12 @@ _MATRICES = ("distance", "similarity", "directed", "overlap", "noise", "p_value"
 
 def rows(result: Result) -> list[Row]:
     match result:
+        case Comparison(nearest=dict(nearest)):
+            return [
+                {"player": name, "other": one.player, result.measure: one.value}
+                for name, own in nearest.items()
+                for one in own
+            ]
         case Comparison(players=names):
             matrices = {name: matrix for name in _MATRICES if (matrix := getattr(result, name)) is not None}
             return [

@@ -73,8 +73,8 @@ def page(results: Sequence[Result]) -> str:
             "drawings": []
             if one is types and one is not first
             else list(map(_inlined, _drawings(one, types))),
-            "rows": [] if isinstance(one, Comparison) else rows(one),
-            "pairs": _pairs(one) if isinstance(one, Comparison) else None,
+            "rows": [] if isinstance(one, Comparison) and one.nearest is None else rows(one),
+            "pairs": _pairs(one) if isinstance(one, Comparison) and one.nearest is None else None,
         }
         for one in parts
     ]
@@ -105,7 +105,7 @@ def _parts(results: Sequence[Result]) -> list[Result]:
 
 def _drawings(result: Result, types: Clustering | None) -> Iterator[Drawing]:
     match result:
-        case Comparison():
+        case Comparison(nearest=None):
             return player_figures.comparison(result, types)
         case Identification():
             return player_figures.identification(result)

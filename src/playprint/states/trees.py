@@ -12,6 +12,7 @@ from playprint.support.arrays import Array, Floats, Hashes
 
 MOST_LEAVES = 128
 FINE_FACTOR = 8
+LEAVES_FOR_ALL, FEWEST_LEAVES = 160_000, 16  # every player has counts in each, so a crowd gets fewer
 MOST_ROWS = 100_000
 MOST_CELLS = 4_000_000
 PREDICTED_SYMBOLS = 24
@@ -25,7 +26,13 @@ class TreeStates(msgspec.Struct, frozen=True, tag="trees"):
 
     @classmethod
     def fit(
-        cls, sample: Batch, observations: ObservationCoder, actions: ActionCoder, history: int, seed: int
+        cls,
+        sample: Batch,
+        observations: ObservationCoder,
+        actions: ActionCoder,
+        history: int,
+        players: int,
+        seed: int,
     ) -> "TreeStates":
         from sklearn.tree import DecisionTreeRegressor
 
@@ -36,14 +43,19 @@ class TreeStates(msgspec.Struct, frozen=True, tag="trees"):
         rows = content_order(features, target, sample.depth)[
             : min(MOST_ROWS, MOST_CELLS // features.shape[1])
         ]
-        leaves = int(np.clip(np.sqrt(len(sample)) / 3, 2, MOST_LEAVES))
+        leaves = int(
+            np.clip(
+                np.sqrt(len(sample)) / 3, 2, np.clip(LEAVES_FOR_ALL // players, FEWEST_LEAVES, MOST_LEAVES)
+            )
+        )
+        fine_leaves = FINE_FACTOR * leaves // (2 if players * leaves >= LEAVES_FOR_ALL else 1)
         trees = [
             DecisionTreeRegressor(
                 max_leaf_nodes=size,
                 min_samples_leaf=max(1, len(rows) // (4 * size)),
                 random_state=seed % 2**32,
             ).fit(features[rows], target[rows])
-            for size in (leaves, FINE_FACTOR * leaves)
+            for size in (leaves, fine_leaves)
         ]
         return cls(observations, actions, history, Forest.of(trees))
 

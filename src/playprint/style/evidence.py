@@ -6,7 +6,7 @@ counts. Both urns learn as the run goes on, so a habit repeated a hundred times 
 evidence, and play unlike anyone's is best explained by the stranger.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import msgspec
 import numpy as np
@@ -52,10 +52,8 @@ class Tally(msgspec.Struct, frozen=True):
         _count(steps, offsets(lengths), state, code.astype(np.int64), codes, dense, first_cell, cell, count)
         return cls(states, codes, first_cell, cell[: first_cell[-1]].copy(), count[: first_cell[-1]].copy())
 
-    @classmethod
-    def sum(cls, tallies: Iterable["Tally"]) -> "Tally":
-        first, *others = tallies
-        return cls.of_matrix(sum((other.matrix for other in others), first.matrix), first.codes)
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally.of_matrix(self.matrix + other.matrix, self.codes)
 
     @classmethod
     def of_matrix(cls, counts: csr_array, codes: int) -> "Tally":
@@ -63,7 +61,7 @@ class Tally(msgspec.Struct, frozen=True):
             counts.shape[1] // codes,
             codes,
             counts.indptr.astype(np.int64),
-            counts.indices.astype(np.int32),
+            counts.indices.astype(np.int32, copy=False),
             counts.data,
         )
 
@@ -74,31 +72,67 @@ class Tally(msgspec.Struct, frozen=True):
     @property
     def matrix(self) -> csr_array:
         return csr_array(
-            (self.count, self.cell, self.first_cell), shape=(self.owners, self.states * self.codes)
+            (self.count, self.cell, self._row_starts), shape=(self.owners, self.states * self.codes)
         )
+
+    @property
+    def _row_starts(self) -> Ints:
+        """Given 64 bits here, SciPy would copy every cell to match."""
+        return self.first_cell.astype(np.int32) if self.first_cell[-1] < 2**31 else self.first_cell
+
+    def regrouped(self, new_owner: Ints, owners: int) -> "Tally":
+        """Hand the counts of each owner i to `new_owner[i]`."""
+        places = new_owner.astype(np.int32), np.arange(self.owners, dtype=np.int32)
+        handed = (
+            csr_array((np.ones(self.owners, self.count.dtype), places), shape=(owners, self.owners))
+            @ self.matrix
+        )
+        handed.sort_indices()
+        return Tally.of_matrix(handed, self.codes)
 
     def of_owners(self, owners: Ints) -> "Tally":
         return Tally.of_matrix(self.matrix[owners], self.codes)
 
     def pooled(self) -> "Tally":
-        return Tally.of_matrix(csr_array(np.ones((1, self.owners), np.int64)) @ self.matrix, self.codes)
+        return self.regrouped(np.zeros(self.owners, np.int32), 1)
 
     def totals(self) -> Floats:
         """Return shape (owners, codes)."""
-        owner = np.repeat(np.arange(self.owners), np.diff(self.first_cell))
-        places = owner * self.codes + self.cell % self.codes
-        return np.bincount(places, self.count, self.owners * self.codes).reshape(-1, self.codes).astype(float)
+        cells = np.arange(self.states * self.codes, dtype=np.int32)
+        codes = csr_array((np.ones(len(cells), self.count.dtype), (cells, cells % self.codes)))
+        return np.asarray((self.matrix @ codes).toarray(), dtype=float)
 
     def visits(self) -> csr_array:
         """Return shape (owners, states)."""
         return csr_array(
-            (self.count, self.cell // self.codes, self.first_cell), shape=(self.owners, self.states)
+            (self.count, self.cell // self.codes, self._row_starts), shape=(self.owners, self.states)
         )
+
+
+def added(parts: Iterable[Sequence[Tally]]) -> tuple[Tally, ...]:
+    """Add up tallies of the same views. Sums of like size are paired, so that the time does not grow as a square."""
+    held: list[list[Tally]] = []
+
+    def size(tallies: list[Tally]) -> int:
+        return sum(len(tally.cell) for tally in tallies)
+
+    def fold() -> None:
+        last = held.pop()
+        for view in reversed(range(len(last))):
+            held[-1][view] += last.pop()
+
+    for part in parts:
+        held.append(list(part))
+        while len(held) > 1 and size(held[-2]) <= 2 * size(held[-1]):
+            fold()
+    while len(held) > 1:
+        fold()
+    return tuple(held[0])
 
 
 def population_shares(known: Tally, partitions: int) -> Floats:
     """Return everyone's smoothed frequencies, shape (states, codes)."""
-    everyone = np.bincount(known.cell, known.count, known.states * known.codes).reshape(-1, known.codes)
+    everyone = known.pooled().matrix.toarray().astype(float).reshape(-1, known.codes)
     overall = (everyone.sum(axis=0) / partitions + 0.5) / (everyone.sum() / partitions + 0.5 * known.codes)
     return np.asarray((everyone + overall) / (everyone.sum(axis=1, keepdims=True) + 1))
 

@@ -1,6 +1,8 @@
 """The playstyle distance (Lin, Chiu and Wu, 2021) and similarities (2024), between many profiles at once."""
 
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -8,9 +10,8 @@ from playprint.style import kernels
 from playprint.style.kernels import GAPS, OTHER_GAPS, OTHER_VISITS, OWN_GAPS, OWN_VISITS, STATES, SUMS
 from playprint.style.layout import lay_out, visits_of_row
 from playprint.style.profiles import Profiles
-from playprint.support import progress
+from playprint.support import workers
 from playprint.support.arrays import Floats, Ints, changes, numbered, offsets, sorting_order
-from playprint.support.compiled import thread_count
 
 MEASURES = ("distance", "similarity", "bhattacharyya")
 WEIGHTINGS = ("expected", "uniform")
@@ -76,10 +77,27 @@ def against(profiles: Profiles, queries: int, candidates: int, measure: Measure)
     return _Sweep(profiles, queries + candidates, measure).run(queries, first_candidate=queries)
 
 
+def nearest(profiles: Profiles, owners: int, measure: Measure, count: int) -> tuple[Ints, Floats]:
+    """Return each owner's nearest others and the measure to them, without ever holding a whole matrix."""
+    sweep = _Sweep(profiles, owners, measure)
+
+    def work(queries: Ints) -> tuple[Ints, Floats]:
+        values = sweep.rows(queries)[0][0]
+        values[queries - queries[0], queries] = np.nan
+        cost = (values if measure.is_distance else -values).astype(np.float32)  # so that true ties stay tied
+        best = np.argsort(cost, axis=1, kind="stable")[:, :count].copy()
+        return best, np.take_along_axis(values, best, axis=1)
+
+    best, values = zip(*workers.each("Comparing", work, _tasks(owners)), strict=True)
+    return np.vstack(best), np.vstack(values)
+
+
 class _Sweep:
     def __init__(self, profiles: Profiles, owners: int, measure: Measure) -> None:
         self.owners, self.measure = owners, measure
-        self.visited = profiles.rows(changes(profiles.owner, profiles.state))
+        self.visited = _visited(profiles, owners)
+        self.visitors = self.visited.T if isinstance(self.visited, np.ndarray) else self.visited.T.tocsr()
+        self.sizes = self.visited.sum(axis=1).astype(float)
         self.steps = np.bincount(profiles.owner, profiles.count, owners)
         kept = profiles.rows(visits_of_row(profiles) >= measure.threshold)
         self.layout = lay_out(kept, measure.discrete, measure.scales)
@@ -88,32 +106,39 @@ class _Sweep:
         self.first_entry = offsets(np.bincount(self.layout.owner, minlength=owners))
 
     def run(self, queries: int, first_candidate: int) -> Measured:
-        union = self._unions(queries, first_candidate)
-        value, directed, reverse, kept, visits = (np.full(union.shape, np.nan) for _ in range(5))
-        widths = np.full(queries, self.measure.width or 0.0)
         mirrored = self.measure.is_symmetric and first_candidate == 0
-
-        def work(first: int) -> None:
-            chosen = np.arange(first, min(first + _QUERIES_PER_TASK, queries))
-            starts = chosen if mirrored else np.full(len(chosen), first_candidate)
-            if self.measure.name == "similarity" and not self.measure.width:
-                sums = self._sums(chosen, starts, np.zeros(len(chosen)))
-                sums[chosen - first, chosen] = 0
-                others = sums.sum(axis=1)
-                widths[chosen] = others[:, GAPS] / np.maximum(others[:, STATES], 1) + 1e-8
-            sums = self._sums(chosen, starts, widths[chosen])[:, first_candidate:]
-            value[chosen] = self.measure.value(sums, union[chosen])
-            directed[chosen] = _mean(sums, OTHER_GAPS, OTHER_VISITS)
-            reverse[chosen] = _mean(sums, OWN_GAPS, OWN_VISITS)
-            kept[chosen], visits[chosen] = sums[..., STATES], sums[..., OWN_VISITS] + sums[..., OTHER_VISITS]
-
-        progress.in_threads("Comparing", work, range(0, queries, _QUERIES_PER_TASK), thread_count())
+        work = partial(self.rows, first_candidate=first_candidate, mirrored=mirrored)
+        rows, widths = zip(*workers.each("Comparing", work, _tasks(queries)), strict=True)
+        value, directed, reverse, overlap, visits = np.concatenate(rows, axis=1)
         if mirrored:
             below = np.tri(queries, k=-1, dtype=bool)
-            value, kept, visits = (np.where(below, matrix.T, matrix) for matrix in (value, kept, visits))
+            value, overlap, visits = (
+                np.where(below, matrix.T, matrix) for matrix in (value, overlap, visits)
+            )
             directed = np.where(below, reverse.T, directed)
         coverage = visits / (self.steps[:queries, None] + self.steps[first_candidate:])
-        return Measured(value, directed, kept / union, coverage, widths)
+        return Measured(value, directed, overlap, coverage, np.concatenate(widths))
+
+    def rows(self, queries: Ints, first_candidate: int = 0, mirrored: bool = False) -> tuple[Floats, Floats]:
+        """Return the value, its two directions, the overlap and the visits kept; and each query's kernel width."""
+        starts = queries if mirrored else np.full(len(queries), first_candidate)
+        widths = np.full(len(queries), self.measure.width or 0.0)
+        if self.measure.name == "similarity" and not self.measure.width:
+            sums = self._sums(queries, starts, widths)
+            sums[queries - queries[0], queries] = 0
+            others = sums.sum(axis=1)
+            widths = others[:, GAPS] / np.maximum(others[:, STATES], 1) + 1e-8
+        sums = self._sums(queries, starts, widths)[:, first_candidate:]
+        shared = self.visited[queries] @ self.visitors
+        union = (self.sizes[queries, None] + self.sizes - shared)[:, first_candidate:]
+        rows = [
+            self.measure.value(sums, union),
+            _mean(sums, OTHER_GAPS, OTHER_VISITS),
+            _mean(sums, OWN_GAPS, OWN_VISITS),
+            sums[..., STATES] / np.maximum(union, 1),
+            sums[..., OWN_VISITS] + sums[..., OTHER_VISITS],
+        ]
+        return np.stack(rows), widths
 
     def _sums(self, queries: Ints, first_candidates: Ints, widths: Floats) -> Floats:
         """Go through consecutive queries' entries state by state, so that each state stays in the cache."""
@@ -124,20 +149,22 @@ class _Sweep:
         )
         return sums
 
-    def _unions(self, queries: int, first_candidate: int) -> Floats:
-        """Count the states that either of a pair visited, however rarely."""
-        owner, (states, state) = self.visited.owner, numbered(self.visited.state)
-        sizes = np.bincount(owner, minlength=self.owners).astype(np.float64)
-        if len(state) > self.owners * len(states) / 20:
-            dense = np.zeros((self.owners, len(states)), dtype=np.float32)
-            dense[owner, state] = 1
-            shared = dense[:queries] @ dense[first_candidate:].T
-        else:
-            from scipy.sparse import csr_array
 
-            visits = csr_array((np.ones(len(state)), (owner, state)), shape=(self.owners, len(states)))
-            shared = (visits[:queries] @ visits[first_candidate:].T).toarray()
-        return np.asarray(sizes[:queries, None] + sizes[first_candidate:] - shared)
+def _visited(profiles: Profiles, owners: int) -> Any:
+    """Mark the states that each owner visited, however rarely: densely, or else in a sparse array."""
+    visits = profiles.rows(changes(profiles.owner, profiles.state))
+    states, state = numbered(visits.state)
+    if len(state) > owners * len(states) / 20:
+        dense = np.zeros((owners, len(states)), dtype=np.float32)
+        dense[visits.owner, state] = 1
+        return dense
+    from scipy.sparse import csr_array
+
+    return csr_array((np.ones(len(state)), (visits.owner, state)), shape=(owners, len(states)))
+
+
+def _tasks(queries: int) -> list[Ints]:
+    return np.array_split(np.arange(queries), -(-queries // _QUERIES_PER_TASK))
 
 
 def _mean(sums: Floats, total: int, weight: int) -> Floats:

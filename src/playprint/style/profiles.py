@@ -1,11 +1,14 @@
 """Profiles: raw, sparse statistics of what each owner did in each state."""
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import msgspec
 import numpy as np
 
 from playprint.support.arrays import Array, Floats, Hashes, Ints, changes, numbered, sorting_order
+
+_ROWS_AT_ONCE = 2**19
 
 
 class Profiles(msgspec.Struct, frozen=True):
@@ -44,8 +47,8 @@ class Profiles(msgspec.Struct, frozen=True):
         for part in parts:
             held.append(part)
             if sum(len(one.count) for one in held) > max(2 * len(held[0].count), 2_000_000):
-                held = [cls._stacked(held)._merged()]
-        return held[0] if len(held) == 1 else cls._stacked(held)._merged()
+                held = [cls._added(held)]
+        return held[0] if len(held) == 1 else cls._added(held)
 
     def __add__(self, other: "Profiles") -> "Profiles":
         return Profiles.sum([self, other])
@@ -54,8 +57,27 @@ class Profiles(msgspec.Struct, frozen=True):
         """Hand the steps of each owner i to `new_owner[i]`."""
         return msgspec.structs.replace(self, owner=new_owner[self.owner])._merged()
 
+    def renumbered(self, new_owner: Ints) -> "Profiles":
+        """The same where `new_owner` rises, so that nothing needs merging."""
+        return msgspec.structs.replace(self, owner=new_owner[self.owner])
+
     def rows(self, chosen: Array | slice) -> "Profiles":
         return Profiles(*(column[chosen] for column in msgspec.structs.astuple(self)))
+
+    @classmethod
+    def _added(cls, parts: Sequence["Profiles"]) -> "Profiles":
+        """Merging needs several times the room of its rows, so it takes a range of owners at a time."""
+        owners = np.sort(np.concatenate([part.owner[::1024] for part in parts]))
+        edges = [
+            0,
+            *np.unique(owners[_ROWS_AT_ONCE // 1024 :: _ROWS_AT_ONCE // 1024]),
+            np.iinfo(np.int64).max,
+        ]
+        ranges = (
+            [part.rows(slice(*np.searchsorted(part.owner, pair))) for part in parts]
+            for pair in pairwise(edges)
+        )
+        return cls._stacked([cls._stacked(own)._merged() for own in ranges])
 
     @classmethod
     def _stacked(cls, parts: Sequence["Profiles"]) -> "Profiles":
@@ -63,6 +85,8 @@ class Profiles(msgspec.Struct, frozen=True):
 
     def _merged(self) -> "Profiles":
         """Sort, and join equal rows by the pairwise update of Chan, Golub and LeVeque (1979)."""
+        if not len(self.owner):
+            return self
         states, state = numbered(self.state)
         choices, choice = numbered(self.choice)
         if (int(self.owner.max()) + 1) * len(states) * len(choices) < 2**63:

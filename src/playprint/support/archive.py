@@ -70,5 +70,5 @@ def looks_like_archive(path: Path) -> bool:
 def _checksum(text: bytes, arrays: dict[str, Array]) -> str:
     digest = hashlib.sha256(text)
     for name in sorted(arrays):
-        digest.update(arrays[name].tobytes())
+        digest.update(arrays[name].reshape(-1).view(np.uint8).data)
     return digest.hexdigest()

@@ -1,6 +1,8 @@
 """Writing files so that a failure leaves the earlier file whole."""
 
 import os
+import platform
+import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,8 +14,15 @@ from playprint.support.errors import PlayprintError
 PathLike = str | os.PathLike[str]
 
 
+def is_reserved(name: str) -> bool:
+    """Whether Windows takes the file's name for a device's."""
+    return bool(re.fullmatch(r"(con|prn|aux|nul|(com|lpt)\d) *(\..*)?", name, re.IGNORECASE))
+
+
 def require_writable(path: Path, force: bool) -> None:
     """Refuse before long work starts, and not after it."""
+    if platform.system() == "Windows" and any(map(is_reserved, path.parts)):
+        raise PlayprintError(f"{path}: Windows keeps that name for a device. Choose another.")
     if path.is_dir():
         raise PlayprintError(f"{path} is a folder. Give the name of a file to write.")
     folder = next(parent for parent in path.absolute().parents if parent.exists())

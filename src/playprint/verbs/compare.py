@@ -1,18 +1,21 @@
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
-from playprint.analysis.comparison import compare_latents, compare_players
+from playprint.analysis.comparison import compare_latents, compare_nearest, compare_players
 from playprint.analysis.results import Comparison, Result
 from playprint.analysis.settings import COMPARISONS, MeasureSettings, StateSettings
 from playprint.formats.options import ReadOptions
 from playprint.formats.reading import Play, read
 from playprint.states.hsd.design import Training
-from playprint.support.errors import require_at_least, require_choice
+from playprint.support.errors import PlayprintError, require_at_least, require_choice
 from playprint.support.files import PathLike
+from playprint.support.workers import spread_over
 from playprint.verbs.encoders import encoder_for
 from playprint.verbs.reporting import reporter
 
 if TYPE_CHECKING:
     from playprint.analysis.model import Model
+
+MOST_IN_A_MATRIX, USUAL_NEAREST = 2000, 5
 
 
 def compare(
@@ -29,6 +32,8 @@ def compare(
     weighting: str = "expected",
     threshold: int | None = None,
     resamples: int | None = None,
+    nearest: int | None = None,
+    scheduler: Any = None,
     report: PathLike | None = None,
     seed: int = 0,
     force: bool = False,
@@ -43,6 +48,8 @@ def compare(
         weighting: Of the states in a distance: "expected" or "uniform".
         threshold: The least visits to a state on each side. By default 2, but 1 for the similarities.
         resamples: Permutations for each pair; 0 skips the tests. By default, as many as stay quick.
+        nearest: Give so many of each player's nearest, and no matrix. By default 5 for over 2,000 players, else 0.
+        scheduler: A Dask scheduler's address, or a client, to spread the work over.
         report: An `.html` page to write, or a `.pdf` or `.svg` figure.
 
     The arguments for states and training are those of `fit`.
@@ -53,12 +60,21 @@ def compare(
     require_choice("measure", measure, COMPARISONS)
     measure_settings = MeasureSettings(measure, divergence, weighting, threshold)
     require_at_least("resamples", resamples, 0)
-    reported, recording = reporter(report, force), read(play, options)
-    encoder = encoder_for(recording, model, state_settings, measure)
-    if measure == "fid":
-        result = compare_latents(recording, encoder)
-    else:
-        result = compare_players(recording, encoder, encoder.measure(measure_settings), resamples, seed)
+    require_at_least("nearest", nearest, 0)
+    if nearest and (measure == "fid" or resamples):
+        raise PlayprintError("--nearest goes with neither --measure fid nor --resamples. Leave one out.")
+    reported = reporter(report, force)
+    with spread_over(scheduler):
+        recording = read(play, options)
+        encoder = encoder_for(recording, model, state_settings, measure)
+        if nearest is None and not resamples and len(recording.players) > MOST_IN_A_MATRIX:
+            nearest = USUAL_NEAREST
+        if measure == "fid":
+            result = compare_latents(recording, encoder)
+        elif nearest:
+            result = compare_nearest(recording, encoder, encoder.measure(measure_settings), nearest)
+        else:
+            result = compare_players(recording, encoder, encoder.measure(measure_settings), resamples, seed)
 
     def portraits() -> list[Result]:
         from playprint.analysis.insights.portraits import of_players

@@ -11,11 +11,10 @@ from playprint.clones.exports.manifest import Manifest, describe
 from playprint.clones.tuning import Tuning
 from playprint.support import progress
 from playprint.support.errors import PlayprintError, listing, require_choice
-from playprint.support.files import PathLike, require_writable, written_atomically
+from playprint.support.files import PathLike, is_reserved, require_writable, written_atomically
 
 SUFFIXES = {"onnx": ".onnx", "unity": ".onnx", "csharp": ".cs", "gdscript": ".gd"}
 EVERYONE, POPULATION = "all", "population"
-_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)  # names that Windows keeps for itself
 
 
 def export(
@@ -101,7 +100,7 @@ def _paths(players: Sequence[str | None], out: Path, suffix: str, is_many: bool)
         )
         name, copies = stem, 1
         # C# makes a class name of the ASCII letters and digits alone.
-        while (key := re.sub("[^a-z0-9]", "", name.lower())) in taken or _DEVICES.fullmatch(name):
+        while (key := re.sub("[^a-z0-9]", "", name.lower())) in taken or is_reserved(name):
             name, copies = f"{stem}_{copies + 1}", copies + 1
         taken.add(key)
         paths[player] = (out.parent if is_file else out) / f"{name}{suffix}"

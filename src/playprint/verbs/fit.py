@@ -1,6 +1,6 @@
 import os
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 from playprint.analysis.model import Model
 from playprint.analysis.settings import StateSettings
@@ -8,18 +8,23 @@ from playprint.formats.options import ReadOptions
 from playprint.formats.reading import Play, read
 from playprint.states.hsd.design import Training
 from playprint.states.hsd.states import LearnedStates
+from playprint.support.errors import PlayprintError
 from playprint.support.files import PathLike, require_writable
+from playprint.support.workers import spread_over
+from playprint.verbs.encoders import opened
 
 
 def fit(
     *play: Play,
     out: PathLike | None = None,
+    add: bool = False,
     states: str = "auto",
     history: int = 0,
     code_space: str | None = None,
     train_steps: int | None = None,
     train_minutes: float | None = None,
     device: str = "auto",
+    scheduler: Any = None,
     seed: int = 0,
     force: bool = False,
     **options: Unpack[ReadOptions],
@@ -28,22 +33,30 @@ def fit(
 
     Args:
         out: Where to save the model. Training leaves a checkpoint beside it, and the same call resumes from that.
+        add: Add this play to the model in `out`, without reading its earlier play again.
         states: "auto", "none", "exact", "downsample", "trees", "vqvae" or "hsd".
         history: How many earlier steps belong to a state.
         code_space: HSD's K^B for each level above the base, such as "2^20" (default) or "4^32,2^16".
         train_steps, train_minutes: Budgets for training HSD or a VQ-VAE.
         device: "auto", "cpu", "cuda", "cuda:N" or "mps".
+        scheduler: A Dask scheduler's address, or a client, to spread the work over.
         force: Replace `out` if it exists.
     """
     checkpoint = None if out is None else Path(f"{os.fspath(out)}.checkpoint")
     settings = StateSettings(
         states, history, seed, code_space, Training(train_steps, train_minutes, device, checkpoint)
     )
+    if add and out is None:
+        raise PlayprintError("--add needs the model to add to. Give it as --out.")
+    earlier = opened(out, settings) if add and out is not None else None
     if out is not None:
-        require_writable(Path(out), force)
-    model = Model.fit(read(play, options), settings)
+        require_writable(Path(out), force or add)
+    with spread_over(scheduler):
+        model = (
+            earlier.with_more(read(play, options)) if earlier else Model.fit(read(play, options), settings)
+        )
     if out is not None and checkpoint is not None:
-        model.save(out, force=force)
+        model.save(out, force=force or add)
         if isinstance(model.encoder.states, LearnedStates):
             checkpoint.unlink(missing_ok=True)
     return model

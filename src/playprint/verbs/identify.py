@@ -1,5 +1,5 @@
 from dataclasses import replace
-from typing import Unpack, cast
+from typing import Any, Unpack, cast
 
 from playprint.analysis import identification
 from playprint.analysis.coverage import notes_on_states
@@ -14,6 +14,7 @@ from playprint.recordings.splits import runs
 from playprint.states.hsd.design import Training
 from playprint.support.errors import PlayprintError, require_at_least, require_choice
 from playprint.support.files import PathLike
+from playprint.support.workers import spread_over
 from playprint.verbs.encoders import encoder_for, is_model, opened
 from playprint.verbs.reporting import reporter
 
@@ -35,6 +36,7 @@ def identify(
     divergence: str = "w2",
     weighting: str = "expected",
     threshold: int | None = None,
+    scheduler: Any = None,
     report: PathLike | None = None,
     seed: int = 0,
     force: bool = False,
@@ -60,39 +62,46 @@ def identify(
         )
 
     reported = reporter(report, force)
-    if is_model(known):
-        if model is not None:
-            raise PlayprintError("The known play is a model already. Leave out --model.")
-        source: Model | Recording = opened(known, settings)
-    else:
-        source = read(cast(Play, known), options)
-    strangers = read(unknown, options, player_optional=True)
-    encoder = source.encoder if isinstance(source, Model) else encoder_for(source, model, settings, measure)
-    encoder.require_compatible(strangers)
-    cuts = runs(strangers.episodes, window)
-
-    if measure == "likelihood":
-        identifier = source.identifier if isinstance(source, Model) else Identifier.fit(source, encoder, seed)
-        result = identification.by_likelihood(
-            strangers,
-            cuts,
-            source.players,
-            identifier.viewer.contexts(strangers, encoder),
-            identifier,
-            stranger_prior,
-        )
-    elif measure == "fid":
-        if isinstance(source, Model):
-            raise PlayprintError(
-                "--measure fid needs the known play itself. Give that, and the model with --model."
-            )
-        result = identification.by_latents(strangers, cuts, source, encoder)
-    else:
-        chosen = encoder.measure(paper)
-        if isinstance(source, Model):
-            profiles = source.profiles if chosen.is_distance else source.pooled_profiles
+    with spread_over(scheduler):
+        if is_model(known):
+            if model is not None:
+                raise PlayprintError("The known play is a model already. Leave out --model.")
+            source: Model | Recording = opened(known, settings)
         else:
-            profiles = encoder.profiles(source, runs(source.episodes).cut, all_scales=not chosen.is_distance)
-        result = identification.by_measure(strangers, cuts, source.players, encoder, profiles, chosen)
+            source = read(cast(Play, known), options)
+        strangers = read(unknown, options, player_optional=True)
+        encoder = (
+            source.encoder if isinstance(source, Model) else encoder_for(source, model, settings, measure)
+        )
+        encoder.require_compatible(strangers)
+        cuts = runs(strangers.episodes, window)
+
+        if measure == "likelihood":
+            identifier = (
+                source.identifier if isinstance(source, Model) else Identifier.fit(source, encoder, seed)
+            )
+            result = identification.by_likelihood(
+                strangers,
+                cuts,
+                source.players,
+                encoder,
+                identifier,
+                stranger_prior,
+            )
+        elif measure == "fid":
+            if isinstance(source, Model):
+                raise PlayprintError(
+                    "--measure fid needs the known play itself. Give that, and the model with --model."
+                )
+            result = identification.by_latents(strangers, cuts, source, encoder)
+        else:
+            chosen = encoder.measure(paper)
+            if isinstance(source, Model):
+                profiles = source.profiles if chosen.is_distance else source.pooled_profiles
+            else:
+                profiles = encoder.profiles(
+                    source, runs(source.episodes).cut, all_scales=not chosen.is_distance
+                )
+            result = identification.by_measure(strangers, cuts, source.players, encoder, profiles, chosen)
     notes = [*source.notes, *notes_on_states(encoder, strangers), *result.notes]
     return reported(replace(result, notes=list(dict.fromkeys(notes))))

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.special import softmax
 
+from playprint.analysis.calibration import Evidence
 from playprint.analysis.folds import USUAL_RUN
 from playprint.analysis.identifier import Identifier
 from playprint.analysis.insights.prints import Printer
@@ -26,17 +27,20 @@ def against_known(printer: Printer, identifier: Identifier, players: Sequence[st
     episodes, calibration = recording.episodes, identifier.calibration
     size = max(KNOWN_BLOCK, recording.steps * len(players) // MOST_SCORES)
     starts, opens = _blocks(episodes, np.full(len(episodes.players), size))
-    evidence = identifier.evidence(recording, printer.contexts(), Cut(starts, np.arange(len(starts))))
-    scores = (
-        evidence.pooled + calibration.level_bonus * evidence.familiar * evidence.steps[:, None] / USUAL_RUN
+
+    def weighed(starts: Ints) -> Iterator[Evidence]:
+        cut = Cut(starts, np.arange(len(starts)))
+        return identifier.evidence(recording, cut, printer.tallies(cut))
+
+    bonus = calibration.level_bonus / USUAL_RUN
+    scores = np.vstack(
+        [part.pooled + bonus * part.familiar * part.steps[:, None] for part in weighed(starts)]
     )
     player = episodes.player[episodes.at(starts)]
     costs = np.where(changes(player), 0, np.log(len(players)) + SWITCH_COST * ~opens)
     starts = starts[changes(player, breaks.best_path(scores, costs))]
     # Whole, a stretch is weighed as `identify` would weigh it.
-    whole = calibration.scores(
-        identifier.evidence(recording, printer.contexts(), Cut(starts, np.arange(len(starts))))
-    )
+    whole = np.vstack([calibration.scores(part) for part in weighed(starts)])
     styles = [players[best] for best in whole.argmax(axis=1)]
     return _segmentation(episodes, starts, styles, softmax(whole, axis=1).max(axis=1), list(recording.notes))
 

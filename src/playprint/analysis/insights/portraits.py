@@ -18,7 +18,7 @@ MOST_CARDS, MOST_PAIRS, MOST_TIMELINES = 500, 600, 60
 
 def of_players(recording: Recording, encoder: Encoder, comparison: Comparison, seed: int) -> list[Result]:
     names, count = recording.players, len(recording.players)
-    if not 1 < count <= MOST_PLAYERS:
+    if comparison.nearest is not None or not 1 < count <= MOST_PLAYERS:
         return []
     contrasts: list[Contrast] = [
         (one, np.delete(np.arange(count), one).tolist(), "the others")

@@ -1,6 +1,6 @@
 """Playprints: each piece of play as a vector of how it departs from the population. Only their products are formed."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,11 +33,11 @@ class Printer:
         viewer, _, whole = Viewer.fit(recording, encoder, seed, TREES)
         return cls(recording, encoder, viewer, None, whole)
 
-    def contexts(self) -> Iterable[Context]:
-        return self.kept or self.viewer.contexts(self.recording, self.encoder)
+    def tallies(self, cut: Cut) -> tuple[Tally, ...]:
+        return self.viewer.tallies(self.recording, self.encoder, cut, self.kept)
 
     def pieces(self, cut: Cut) -> "Pieces":
-        tallies = self.viewer.tallies(self.contexts(), cut)
+        tallies = self.tallies(cut)
         population = [tally.pooled() for tally in self.population or tallies]
         return Pieces(self.viewer, population, tallies, cut.steps(self.recording.steps))
 

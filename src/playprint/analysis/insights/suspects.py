@@ -137,7 +137,7 @@ class _Yardstick:
 
 
 def _tallied(printer: Printer, windows: Windows) -> tuple[list[View], list[Tally]]:
-    tallies = printer.viewer.tallies(printer.contexts(), windows.cut)
+    tallies = printer.tallies(windows.cut)
     kept = [place for place, view in enumerate(printer.viewer.views) if not isinstance(view.division, Cues)]
     return [printer.viewer.views[place] for place in kept], [tallies[place] for place in kept]
 

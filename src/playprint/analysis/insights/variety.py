@@ -22,8 +22,8 @@ from playprint.support.errors import PlayprintError
 
 UNITS = ("episode", "session", "player")
 MOST_UNITS = MOST_PIECES // 2
-HORIZON = 256  # styles count as different as far as this many steps would tell them apart
-BLURS = 16
+HORIZON = 1024  # styles count as different as far as this many steps would tell them apart
+BLURS = 12
 BRIEF = 100
 
 
@@ -44,7 +44,10 @@ def measure_diversity(printer: Printer, by: str, threshold: float, scale: float 
     starts = unit_starts(recording, by)
     profiles = encoder.profiles(recording, Cut(starts, np.arange(len(starts))), all_scales=True)
     similarity = all_pairs(profiles, len(starts), replace(encoder.measure(SIMILARITY), width=scale)).value
-    products = printer.products(starts)
+    # A scrap of play is all noise, and would drown the styles of the rest.
+    lengths = np.diff(starts, append=recording.steps)
+    is_ample = lengths >= np.median(lengths) / 2
+    products = printer.products(starts)[is_ample][:, :, is_ample]
     places = coordinates(mean_products(products), chance_products(products))
     effective, interval = _effective_number(places, _blur(products, places))
     notes = [f"The {by}s are short, so few styles can show. Try a larger unit with --by."] * (
@@ -63,9 +66,9 @@ def measure_diversity(printer: Printer, by: str, threshold: float, scale: float 
 
 
 def _blur(products: Floats, places: Floats) -> float:
-    """Return the mean squared error of a place, from how its pieces scatter."""
+    """Return the typical squared error of a place, from how its pieces scatter."""
     pieces = products.mean(axis=3) @ (places / (places**2).sum(axis=0))
-    return float(pieces.var(axis=1, ddof=1).sum(axis=1).mean() / pieces.shape[1])
+    return float(np.median(pieces.var(axis=1, ddof=1).sum(axis=1)) / pieces.shape[1])
 
 
 def _effective_number(places: Floats, blur: float) -> tuple[float, tuple[float, float]]:
