@@ -9,7 +9,7 @@ demo: $(INSTALLED)
 	$(BIN)/playprint demo --out playprint-demo --force
 
 test: $(INSTALLED) $(UNITY)/.installed
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

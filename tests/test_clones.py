@@ -196,7 +196,7 @@ def test_odd_play_is_cloned_scored_and_played(columns, method, tmp_path):
 def test_play_too_large_for_memory_is_sampled_from_everyone(monkeypatch):
     monkeypatch.setattr(lessons, "MOST_STEPS", 100)
     clones = playprint.clone(scripted(ann=0.4, bob=-0.4, cy=0), method="paper", train_steps=300)
-    assert "360 of 2,880 steps" in clones.notes[0]
+    assert "120 of 2,880 steps" in clones.notes[0]
     scores = playprint.score(clones, scripted(seed=1, ann=0.4, bob=-0.4))
     assert [score.best_clone for score in scores.players.values()] == ["ann", "bob"]
 

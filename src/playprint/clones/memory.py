@@ -15,7 +15,7 @@ import numpy as np
 from playprint.clones.controls import Controls
 from playprint.support.arrays import Array, Floats, Ints
 
-LONGEST_QUEUE, QUEUE_CELLS = 4, 96
+LONGEST_QUEUE, QUEUE_CELLS = 8, 96
 TIMERS = (4, 16, 64)
 ACTION_TRACES = (6, 48)
 CHANGE_TRACES = (3, 16)

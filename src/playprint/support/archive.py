@@ -11,7 +11,7 @@ import safetensors.numpy
 
 from playprint.support.arrays import Array
 from playprint.support.errors import PlayprintError
-from playprint.support.files import written_atomically
+from playprint.support.files import drafted
 
 Content = TypeVar("Content")
 
@@ -35,8 +35,11 @@ def save(path: Path, content: object, kind: str, version: int) -> None:
 
     text = msgspec.json.encode(content, enc_hook=store)
     envelope = _Envelope(kind, version, _checksum(text, arrays), msgspec.Raw(text))
-    with written_atomically(path) as file:
-        file.write(safetensors.numpy.save(arrays, {"playprint": msgspec.json.encode(envelope).decode()}))
+    with drafted(path) as draft:
+        try:
+            safetensors.numpy.save_file(arrays, draft, {"playprint": msgspec.json.encode(envelope).decode()})
+        except safetensors.SafetensorError as error:
+            raise OSError(error) from error
 
 
 def load(path: Path, shape: type[Content], kind: str, version: int) -> Content:

@@ -37,13 +37,22 @@ def require_writable(path: Path, force: bool) -> None:
 @contextmanager
 def written_atomically(path: Path) -> Iterator[BinaryIO]:
     """Yield a file that takes the place of `path` only once it is complete."""
+    with drafted(path) as draft, draft.open("wb") as file:
+        yield file
+
+
+@contextmanager
+def drafted(path: Path) -> Iterator[Path]:
+    """The same, for a library that opens the file itself."""
     draft = path.with_name(f".playprint-{secrets.token_hex(6)}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with draft.open("xb") as file:
-                yield file
-                file.flush()
+            draft.touch(exist_ok=False)
+            mode = draft.stat().st_mode
+            yield draft
+            draft.chmod(mode)
+            with draft.open("r+b") as file:
                 os.fsync(file.fileno())
             draft.replace(path)
         finally:
