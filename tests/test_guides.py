@@ -29,8 +29,12 @@ def follow(text):
     return "\n".join(printed)
 
 
-def sections(page):
-    parts = re.split(r"^## (.*)$", (ROOT / "docs" / page).read_text(encoding="utf-8"), flags=re.M)
+def page(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+def sections(name):
+    parts = re.split(r"^## (.*)$", page(name), flags=re.M)
     return dict(zip(parts[1::2], parts[2::2], strict=True))
 
 
@@ -102,18 +106,48 @@ def test_engines(tmp_path, monkeypatch):
     playprint.record("picaboo", player="hunter,masher", steps=600, out="people.parquet")
     playprint.clone("people.parquet", out="clones", train_steps=20)
     playprint.record("picaboo", player="clones", steps=200, out="bots.parquet")
-    assert "of 2 clones" in follow((ROOT / "docs" / "engines.md").read_text(encoding="utf-8"))
+    assert "of 2 clones" in follow(page("engines.md"))
     assert "class HunterClone" in Path("Hunter.cs").read_text()
 
 
+def test_the_tutorial(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    printed = follow(page("tutorial.md"))
+    assert re.search(r"sniper +sniper", printed)
+    assert "apart from the others.\n1. " in printed
+
+
+def test_explaining_styles(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for seed, name in enumerate(["play", "known"]):
+        scripted(seed, ann=0.3, bob=-0.3, cyd=0).to_parquet(f"{name}.parquet")
+    scripted(2, ann=0).to_parquet("bots.parquet")
+    playprint.fit("known.parquet", out="players.model")
+    printed = follow(page("styles.md"))
+    assert all(
+        words in printed
+        for words in ("the clone of ann apart", "no stable types", "everyone", "in effect", "Likeness")
+    )
+
+
+def test_telemetry(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for seed, (path, players) in enumerate(
+        {"telemetry/a": {"ann": 0.3, "bob": 0}, "today/a": {"cyd": -0.3}, "mystery": {"who": -0.3}}.items()
+    ):
+        Path(path).parent.mkdir(exist_ok=True)
+        scripted(seed, **players).to_parquet(f"{path}.parquet")
+    assert re.search(r"who +cyd.*ann +bob \(", follow(page("scale.md")), re.S)
+
+
 def test_every_link_between_pages_leads_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
-            target = page.parent / path if path else page
-            assert target.exists(), (page.name, path)
+    for source in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", source.read_text(encoding="utf-8")):
+            target = source.parent / path if path else source
+            assert target.exists(), (source.name, path)
             if anchor:
                 titles = re.findall(r"^#+ (.*)$", target.read_text(encoding="utf-8"), re.M)
                 assert anchor in [re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in titles], (
-                    page.name,
+                    source.name,
                     anchor,
                 )

@@ -80,3 +80,19 @@ def test_names_that_windows_keeps_are_refused_there(tmp_path, monkeypatch):
     with pytest.raises(PlayprintError, match="device"):
         playprint.convert(PLAY, out=tmp_path / "Aux.csv")
     assert playprint.convert(PLAY, out=tmp_path / "auxiliary.csv").steps == 360
+
+
+def test_a_word_is_one_label_however_it_is_typed():
+    typed = ["left", "LEFT", "Left.", "\uff4c\uff45\uff46\uff54", "left", "a", "A"]
+    play = playprint.read({"act_key": typed, "obs_board": ["rnbQK", "rnbqk"] * 3 + [None]})
+    assert play.to_table()["act_key"].to_pylist() == ["left"] * 5 + ["a", "A"]
+    assert len(set(play.to_table()["obs_board"].to_pylist())) == 3
+    assert "'LEFT' is read as 'left'" in play.notes[0]
+    shouted = PLAY.assign(act_key=PLAY.act_key.str.upper())
+    assert playprint.identify(PLAY, shouted).matches == playprint.identify(PLAY, PLAY).matches
+
+
+def test_a_spreadsheets_day_numbers_are_days():
+    days = {"time": 45688.5 + np.arange(5) * 0.25 / 86_400, "act_key": [0] * 5}
+    assert playprint.inspect(days).step_seconds == pytest.approx(0.25, rel=1e-4)
+    assert playprint.inspect(days | {"time": 45688.5 + np.arange(5) * 0.25}).step_seconds == 0.25

@@ -14,6 +14,7 @@ from playprint.formats.options import ReadOptions
 from playprint.formats.ordering import Ordered, put_in_order
 from playprint.formats.roles import UNUSED, column_named
 from playprint.formats.source import Source
+from playprint.formats.spellings import with_one_spelling
 from playprint.recordings.episodes import Episodes
 from playprint.recordings.recording import Part, Recording
 from playprint.recordings.schema import KEY_COLUMNS, Schema
@@ -42,7 +43,7 @@ def assemble(name: str, tables: Sequence[Table], notes: Sequence[str]) -> Record
         max((table.options for table in tables), key=len),
     )
     columns, partial = _shared_columns(sources)
-    conformed = [_conformed(source, columns) for source in sources]
+    conformed, spelling_notes = with_one_spelling([_conformed(source, columns) for source in sources])
     fields = [
         field
         for column in columns
@@ -103,6 +104,7 @@ def assemble(name: str, tables: Sequence[Table], notes: Sequence[str]) -> Record
             },
         ),
         *cautions.on_confounding("build", _builds(tables, ordered, sources)),
+        *spelling_notes,
         *action_notes,
         *case_twins("player", episodes.players),
         *case_twins("level", episodes.levels),

@@ -15,6 +15,7 @@ _DATE_AND_CLOCK = (
     r"^(?P<date>.*?)[,T ]*"
     r"(?:(?P<hours>\d+):)??(?P<minutes>\d\d?):(?P<seconds>\d\d(?:[.,]\d+)?) ?(?P<half>[AaPp][Mm])?(?:Z| UTC)?$"
 )
+_DAY = 86_400
 _DATE_FORMS = (
     "%Y %m %d",
     "%d %m %Y",
@@ -49,7 +50,15 @@ def seconds(source: Source, unit: str) -> Floats:
     if pa.types.is_temporal(column.type):
         ticks = column.cast(pa.int64())
         return as_numbers(pc.subtract(ticks, pc.min(ticks))) * UNIT_SECONDS[column.type.unit]
-    return as_numbers(column) * UNIT_SECONDS[unit]
+    numbers = as_numbers(column)
+    return numbers * (_DAY if unit == "s" and _are_days(numbers) else UNIT_SECONDS[unit])
+
+
+def _are_days(numbers: Floats) -> bool:
+    """A spreadsheet counts days from 1900. Seconds of that size, under a millisecond apart, would be no game's steps."""
+    known = numbers[np.isfinite(numbers)]
+    gaps = np.diff(np.unique(known[:10_000]))
+    return bool(len(gaps) and known.min() > 30_000 and known.max() < 70_000 and np.median(gaps) < 5e-4)
 
 
 def _spelled_seconds(source: Source, texts: pa.Array) -> Floats:

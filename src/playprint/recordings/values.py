@@ -1,6 +1,7 @@
 """Arrow columns as the numbers and content hashes that features work with."""
 
 import hashlib
+import unicodedata
 from collections.abc import Iterable
 
 import numpy as np
@@ -77,7 +78,19 @@ def _label_hash(label: str | None) -> int:
             return int(number_hashes(np.array([number]))[0])
     except ValueError:
         pass
-    return _digest(str(label).encode())
+    return _digest(folded(str(label)).encode())
+
+
+def folded(label: str) -> str:
+    """`left`, `Left`, `LEFT` and `left.` are one word. `a` and `A`, or `rnbQK` and `rnbqk`, may well be two things."""
+    word = unicodedata.normalize("NFKC", label).removesuffix(".")
+    is_word = sum(map(str.isalpha, word)) >= 3 and word in (
+        word.lower(),
+        word.upper(),
+        word.title(),
+        word.capitalize(),
+    )
+    return word.lower() if is_word else label
 
 
 def _digest(content: bytes) -> int:

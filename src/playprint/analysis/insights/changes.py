@@ -17,9 +17,9 @@ from playprint.style import breaks
 from playprint.support import progress
 from playprint.support.arrays import Flags, Floats, Ints, changes, offsets, rows_by_group, spans
 
-KNOWN_BLOCK, MOST_SCORES = 40, 20_000_000
+KNOWN_BLOCK, MOST_SCORES = 64, 20_000_000
 BLOCK, MOST_BLOCKS = 40, 400  # of each player
-SWITCH_COST = 0.5  # in nats, beyond that of naming the next player
+SWITCH_COST, COST_BETWEEN_EPISODES = 2.2, 1.5  # in nats
 
 
 def against_known(printer: Printer, identifier: Identifier, players: Sequence[str]) -> Segmentation:
@@ -37,7 +37,7 @@ def against_known(printer: Printer, identifier: Identifier, players: Sequence[st
         [part.pooled + bonus * part.familiar * part.steps[:, None] for part in weighed(starts)]
     )
     player = episodes.player[episodes.at(starts)]
-    costs = np.where(changes(player), 0, np.log(len(players)) + SWITCH_COST * ~opens)
+    costs = np.where(changes(player), 0, np.where(opens, COST_BETWEEN_EPISODES, SWITCH_COST))
     starts = starts[changes(player, breaks.best_path(scores, costs))]
     # Whole, a stretch is weighed as `identify` would weigh it.
     whole = np.vstack([calibration.scores(part) for part in weighed(starts)])
