@@ -55,7 +55,7 @@ def seconds(source: Source, unit: str) -> Floats:
 
 
 def _are_days(numbers: Floats) -> bool:
-    """A spreadsheet counts days from 1900. Seconds of that size, under a millisecond apart, would be no game's steps."""
+    """A spreadsheet counts days from 1900. As seconds, these would be too close together for any game."""
     known = numbers[np.isfinite(numbers)]
     gaps = np.diff(np.unique(known[:10_000]))
     return bool(len(gaps) and known.min() > 30_000 and known.max() < 70_000 and np.median(gaps) < 5e-4)

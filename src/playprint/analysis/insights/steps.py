@@ -55,9 +55,12 @@ class Steps:
         sample = Sample(batches)
         actions = [action for action in recordings[0].schema.actions if action.name in names]
         found = [
-            *terms.features(sample, [name for name in names if name.startswith("obs_")], actions),
+            *terms.sights(sample, [name for name in names if name.startswith("obs_")]),
             *(terms.scenes(np.concatenate(pictures), seed) if screen else []),
         ]
+        # A player's own last action may tell when a habit shows, but it is no excuse for one.
+        seen = len(found)
+        found += terms.last_actions(sample, actions)
         codes = np.column_stack(
             [np.empty((len(sample), 0), np.uint8), *(codes for _, codes in found)]
         ).astype(np.uint8)
@@ -95,7 +98,7 @@ class Steps:
             codes,
             outcomes,
             values,
-            _residuals(np.column_stack([level, codes]), scores, seed),
+            _residuals(np.column_stack([level, codes[:, :seen]]), scores, seed),
         )
 
 

@@ -92,9 +92,7 @@ def plain_name(column: str) -> str:
     return column if name.isdigit() else name
 
 
-def features(
-    sample: Sample, observed: Sequence[str], actions: Sequence[Action]
-) -> Iterator[tuple[Feature, Ints]]:
+def sights(sample: Sample, observed: Sequence[str]) -> Iterator[tuple[Feature, Ints]]:
     for name in observed:
         if sample.is_label(name):
             texts, codes = sample.labels(name, BINS - 1)
@@ -103,6 +101,9 @@ def features(
             found = _amount(plain_name(name), sample.numbers(name))
         if np.ptp(found[1]):
             yield found
+
+
+def last_actions(sample: Sample, actions: Sequence[Action]) -> Iterator[tuple[Feature, Ints]]:
     for action in actions:
         name = f"the last {plain_name(action.name)}"
         if action.is_discrete or sample.is_label(action.name):
