@@ -6,6 +6,7 @@ import sys
 
 import pytest
 from helpers import FIXTURES, ROOT, scripted, written
+from serving import opened
 from typer.testing import CliRunner
 
 from playprint.cli.commands import app
@@ -117,3 +118,7 @@ def test_the_readme_works_as_written(tmp_path, monkeypatch, capsys):
     assert re.search(r"sniper +sniper", printed[-1])
     exec(re.search(r"```python\n(.*?)```", readme, re.S)[1], {})
     assert "sniper sniper" in capsys.readouterr().out
+    with opened((tmp_path / "demo" / "report.html").as_uri()) as page:
+        assert {"The players", "Clones left to play", "Confusion matrices", "Timelines"} <= set(
+            page.locator("h2").all_inner_texts()
+        )

@@ -48,7 +48,7 @@ def test_a_planted_habit_is_the_top_explanation_and_can_be_found():
             pytest.approx(0.12, abs=0.07),
             pytest.approx(167, abs=45),
         )
-    assert top.text.startswith("When holding is onion and facing is pot: move is wait ")
+    assert top.text.startswith("When holding is onion and facing is pot: move is wait on ")
     for one in top.examples:
         row = play[(play.player == one.player) & (play.episode == int(one.episode))].iloc[one.step]
         assert (row.obs_holding, row.obs_facing, row.act_move) == ("onion", "pot", "wait")

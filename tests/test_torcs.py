@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 from gymnasium.utils.env_checker import check_env
 from helpers import require
+from serving import opened
 
 import playprint
 from playprint.games.torcs import setup
@@ -146,3 +147,12 @@ def test_keyboard_drivers_keep_their_habits(tmp_path):
     summary = playprint.record("torcs:keyboard", player="nitro-1", steps=3, out=tmp_path / "b.parquet")
     assert summary.observations == {"obs_frames": "frames of 72 x 128 x 3"}
     assert [action.choices for action in summary.actions] == [3, 3, 3]
+
+
+@needs_torcs
+def test_a_report_from_frames(tmp_path):
+    playprint.record("torcs", player="speed60-noise1,speed80-noise5", steps=400, out=tmp_path / "a.parquet")
+    playprint.compare(tmp_path / "a.parquet", train_steps=10, report=tmp_path / "a.html")
+    with opened((tmp_path / "a.html").as_uri()) as page:
+        assert "steer moves by" in page.inner_text("#pair")
+        assert page.locator("#pair img").count()

@@ -155,9 +155,10 @@ def _reasons(views: list[View], deviations: Floats) -> Iterator[str]:
         kind = int(np.abs(deviations[place]).argmax())
         if abs(away := deviations[place, kind]) >= NOTABLE:
             aspect = _ASPECTS.get(views[place].name, f"values of {views[place].name}")
-            how = [["more predictable", "more surprising"], ["closer to the average", "more its own"]][kind][
-                int(away > 0)
-            ]
+            how = [
+                ["more predictable", "more surprising"],
+                ["closer to the average", "further from the average"],
+            ][kind][int(away > 0)]
             yield f"Its {aspect} are {how} than people's are, by {abs(away):.0f} standard deviations."
 
 

@@ -42,7 +42,7 @@ class Outcome:
             told = f"changes on {figures[0]} of steps" if self.is_share else f"moves by {figures[0]} a step"
         else:
             told = (
-                f"is {self.value or 'empty'} {figures[0]} of the time"
+                f"is {self.value or 'empty'} on {figures[0]} of steps"
                 if self.is_share
                 else f"averages {figures[0]}"
             )
