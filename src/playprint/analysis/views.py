@@ -6,26 +6,25 @@ from itertools import count, takewhile
 import msgspec
 import numpy as np
 
+from playprint.analysis.divisions import Cues, GivenStates, Holds, Leaves
 from playprint.analysis.perception import DETAILS, TEMPO, state_column
-from playprint.features import history, sight
 from playprint.features.channels import (
     AxisChannel,
-    ButtonChannel,
     Channel,
     FieldChannel,
     PressChannel,
     find_channels,
 )
-from playprint.features.coding import Vocabulary, one_hot
+from playprint.features.coding import Vocabulary
 from playprint.features.context import Context, ContextCoder, Group, Habit
-from playprint.features.sight import UNIT, Projection
-from playprint.states.forest import Forest, forest_by_group, random_forest
+from playprint.features.sight import UNIT
+from playprint.states.forest import forest_by_group, random_forest
 from playprint.style.cues import cue_departures, cue_ratios, haunt_ratios, tally_cues
 from playprint.style.departures import departures
 from playprint.style.evidence import Tally, log_ratios, misfits
 from playprint.style.trends import Trends, trend_ratios
 from playprint.support import progress
-from playprint.support.arrays import Array, Floats, Ints, first_rows, run_numbers
+from playprint.support.arrays import Floats, Ints, first_rows, run_numbers
 from playprint.support.compiled import thread_count
 
 Target = Habit | Channel
@@ -52,94 +51,8 @@ _DESIGNS: dict[str, tuple[tuple[Group, ...], Target, tuple[int, ...]]] = {
     "timing": (("seen", "changes", "inputs", "durations", "beats"), "beat", (32, 64, 128, 256)),
 }
 _CHANNEL_GROUPS: tuple[Group, ...] = ("seen", "inputs", "symbol")
-_HOLD_EDGES = (2, 3, 4, 5, 6, 8, 9, 12, 16, 32)
 _TEMPO_LEAVES = (32, 64, 128, 256)
 _CHANNEL_LEAVES = (2, 32, 8, 64, 4, 16)
-
-
-class Leaves(msgspec.Struct, frozen=True, tag="leaves"):
-    groups: tuple[Group, ...]
-    forest: Forest
-
-    @property
-    def states(self) -> int:
-        return self.forest.leaves
-
-    @property
-    def partitions(self) -> int:
-        return len(self.forest.roots)
-
-    def encode(self, context: Context) -> Ints:
-        return self.forest.apply(context.features(self.groups))
-
-
-class GivenStates(msgspec.Struct, frozen=True, tag="given"):
-    """The encoder's own states on one scale. Those too rare to have been listed count as one."""
-
-    column: str
-    vocabulary: Vocabulary
-
-    @property
-    def states(self) -> int:
-        return self.vocabulary.size
-
-    @property
-    def partitions(self) -> int:
-        return 1
-
-    def encode(self, context: Context) -> Ints:
-        return self.vocabulary.encode(context.batch.table[self.column].to_numpy()).astype(np.int32)[:, None]
-
-
-class Holds(msgspec.Struct, frozen=True, tag="holds"):
-    """What one button was, and for how long. Among joint choices, the other buttons keep breaking up its holds."""
-
-    button: ButtonChannel
-
-    @property
-    def states(self) -> int:
-        return self.button.size * (len(_HOLD_EDGES) + 1)
-
-    @property
-    def partitions(self) -> int:
-        return 1
-
-    def encode(self, context: Context) -> Ints:
-        codes = self.button.encode(batch := context.batch)
-        last = batch.earlier(codes, 1, 0)
-        length = np.searchsorted(_HOLD_EDGES, history.steps_since(batch, codes != last)[0], side="right")
-        return np.asarray(length * self.button.size + last, np.int32)[:, None]
-
-
-class Cues(msgspec.Struct, frozen=True, tag="cues"):
-    """In place of states, the details of the screen, whitened over the steps on which the action changes."""
-
-    projection: Projection
-    expectation: Floats  # from the turns before to the next, for everyone
-
-    @classmethod
-    def fit(cls, context: Context, codes: int) -> "Cues":
-        turns = context.habits["turn"]
-        earlier = history.earlier_turns(context.batch, turns, codes)[turns >= 0].astype(float)
-        squares = earlier.T @ earlier + np.eye(earlier.shape[1])
-        return cls(
-            Projection.whitening(_details(context)[turns >= 0], 2 * sight.DETAILS),
-            np.linalg.solve(squares, earlier.T @ np.eye(codes)[turns[turns >= 0]]),
-        )
-
-    @property
-    def partitions(self) -> int:
-        return 1
-
-    def encode(self, context: Context) -> Ints:
-        """Return the features, and then the surprises."""
-        turns, codes = context.habits["turn"], self.expectation.shape[1]
-        surprises = (
-            one_hot(turns, codes) - history.earlier_turns(context.batch, turns, codes) @ self.expectation
-        )
-        return np.hstack(
-            [self.projection.encode(_details(context)), np.rint(UNIT * surprises).astype(np.int8)]
-        )
 
 
 class View(msgspec.Struct, frozen=True):
@@ -300,10 +213,6 @@ def _tree_views(
         return View(name, Leaves(groups, forest), target, size)
 
     return progress.in_threads("Learning situations", grow, range(len(plans)), thread_count())
-
-
-def _details(context: Context) -> Array:
-    return np.asarray(context.batch.table[DETAILS].combine_chunks().flatten()).reshape(len(context.batch), -1)
 
 
 def _size(target: Target, coder: ContextCoder) -> int:

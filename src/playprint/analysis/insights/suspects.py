@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from playprint.analysis.divisions import Cues
 from playprint.analysis.insights.habits import find_habits
 from playprint.analysis.insights.likeness import human_likeness
 from playprint.analysis.insights.prints import Printer
 from playprint.analysis.insights.results import Detection, Suspect
-from playprint.analysis.views import Cues, View
+from playprint.analysis.views import View
 from playprint.recordings.recording import Recording
 from playprint.recordings.splits import Windows
 from playprint.style.departures import oddities
