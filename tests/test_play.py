@@ -163,8 +163,10 @@ def test_clones_learn_from_a_person_during_the_match(tmp_path):
         page.get_by_label("Name of player 3").fill(NAME)
         page.get_by_role("button", name="Play against your clones").click()
         expect(page.locator(".portrait b").first).to_have_text(f"{NAME} (learning clone 1)")
+        page.evaluate(
+            "pad.axes = [0, 1]"
+        )  # during the countdown, or the clones would learn to stand still too
         expect(page.locator("#countdown")).to_be_empty()
-        page.evaluate("pad.axes = [0, 1]")
         expect(page.locator("#lesson")).to_have_text(
             re.compile(r"Learning from <img.* [1-9]\d\d training steps")
         )

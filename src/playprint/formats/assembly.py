@@ -43,7 +43,7 @@ def assemble(name: str, tables: Sequence[Table], notes: Sequence[str]) -> Record
         max((table.options for table in tables), key=len),
     )
     columns, partial = _shared_columns(sources)
-    conformed, spelling_notes = with_one_spelling([_conformed(source, columns) for source in sources])
+    conformed = [_conformed(source, columns) for source in sources]
     fields = [
         field
         for column in columns
@@ -51,6 +51,7 @@ def assemble(name: str, tables: Sequence[Table], notes: Sequence[str]) -> Record
         for field in fields_of(column.name, column.type, conformed)
     ]
     _require_usable(name, [field.name for field in fields], partial)
+    conformed, spelling_notes = with_one_spelling(conformed)
     actions, action_notes = describe_actions(
         [f for f in fields if f.column.startswith("act_")], conformed, options
     )

@@ -86,6 +86,13 @@ class Steps:
         episode = np.concatenate([batch.episode for batch in batches])
         for _, rows in rows_by_group(player):
             unit[rows] = _units(session[rows], episode[rows], level[rows])
+        # Whether an action changes does depend, for anyone, on what it was.
+        residuals, is_change = (
+            np.empty_like(scores),
+            np.array([one.measure == "change" for one in outcomes], bool),
+        )
+        for columns, known in (~is_change, codes[:, :seen]), (is_change, codes):
+            residuals[:, columns] = _residuals(np.column_stack([level, known]), scores[:, columns], seed)
         return cls(
             recordings,
             np.repeat(np.arange(len(batches)), list(map(len, batches))),
@@ -98,7 +105,7 @@ class Steps:
             codes,
             outcomes,
             values,
-            _residuals(np.column_stack([level, codes[:, :seen]]), scores, seed),
+            residuals,
         )
 
 
