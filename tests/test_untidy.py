@@ -96,3 +96,5 @@ def test_a_spreadsheets_day_numbers_are_days():
     days = {"time": 45688.5 + np.arange(5) * 0.25 / 86_400, "act_key": [0] * 5}
     assert playprint.inspect(days).step_seconds == pytest.approx(0.25, rel=1e-4)
     assert playprint.inspect(days | {"time": 45688.5 + np.arange(5) * 0.25}).step_seconds == 0.25
+    scraps = {"episode": [1, 1, 2, 2, 3], "time": 45688.5 + np.array([0, 1, 0, 1, 90_000]) / 86_400}
+    assert playprint.inspect(days | scraps).step_seconds == pytest.approx(1, rel=1e-4)

@@ -57,8 +57,9 @@ def seconds(source: Source, unit: str) -> Floats:
 def _are_days(numbers: Floats) -> bool:
     """A spreadsheet counts days from 1900. As seconds, these would be too close together for any game."""
     known = numbers[np.isfinite(numbers)]
-    gaps = np.diff(np.unique(known[:10_000]))
-    return bool(len(gaps) and known.min() > 30_000 and known.max() < 70_000 and np.median(gaps) < 5e-4)
+    gaps = np.concatenate([np.abs(np.diff(known[:10_000])), np.diff(np.sort(known[:10_000]))])
+    gaps = gaps[gaps > 0]
+    return bool(len(gaps) and known.min() > 30_000 and known.max() < 70_000 and np.mean(gaps < 5e-4) >= 0.45)
 
 
 def _spelled_seconds(source: Source, texts: pa.Array) -> Floats:
