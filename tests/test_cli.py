@@ -114,7 +114,7 @@ def test_the_readme_works_as_written(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     printed = [run(line).stdout for line in re.findall(r"^playprint (.*?)(?: +#.*)?$", readme, re.M)]
-    assert re.search(r"[678] of 8 clones are taken for their player", printed[0])
+    assert re.search(r"[78] of 8 clones are taken for their player", printed[0])
     assert re.search(r"sniper +sniper", printed[-1])
     exec(re.search(r"```python\n(.*?)```", readme, re.S)[1], {})
     assert "sniper sniper" in capsys.readouterr().out

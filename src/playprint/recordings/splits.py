@@ -133,13 +133,14 @@ def resampling_blocks(episodes: Episodes) -> Blocks:
     episode, number, starts = _pieces(episodes, np.maximum(episodes.steps // size, 1))
     block = group_numbers(episode_group[episode], number)
     opener = episode[first_rows(block)]
+    cut = Cut(starts, block)
     return Blocks(
-        Cut(starts, block),
+        cut,
         player=episodes.player[opener],
         level=episodes.level[opener],
         session=session_group[opener],
         episode=episode_group[opener],
-        steps=np.bincount(block, np.diff(starts, append=episodes.starts[-1])).astype(np.int64),
+        steps=cut.steps(int(episodes.starts[-1])),
     )
 
 

@@ -55,7 +55,7 @@ class Profiles(msgspec.Struct, frozen=True):
 
     def regrouped(self, new_owner: Ints) -> "Profiles":
         """Hand the steps of each owner i to `new_owner[i]`."""
-        return msgspec.structs.replace(self, owner=new_owner[self.owner])._merged()
+        return self.renumbered(new_owner)._merged()
 
     def renumbered(self, new_owner: Ints) -> "Profiles":
         """The same where `new_owner` rises, so that nothing needs merging."""
