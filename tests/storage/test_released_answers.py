@@ -1,0 +1,86 @@
+"""Stored models and clones give the answers that their release gave, and these tests notice if they don't."""
+
+from dataclasses import replace
+from typing import get_args
+
+import numpy as np
+import pytest
+from released import answers_of, differences, expected_answers, unpacked
+
+from playprint.clones.senses import Senses
+from playprint.features import sight
+from playprint.features.context import ContextCoder, Group
+from playprint.features.observations import ObservationCoder
+from playprint.recordings import values
+from playprint.style import evidence, trends
+
+VERSIONS = [1]
+EXPECTED = {version: expected_answers(version) for version in VERSIONS}
+
+
+@pytest.fixture
+def changed_answers(tmp_path):
+    def changed(name, version=1):
+        return differences(answers_of(unpacked(version, name, tmp_path)), EXPECTED[version][name], name)
+
+    return changed
+
+
+@pytest.mark.parametrize(
+    ("version", "name"), [(version, name) for version in VERSIONS for name in EXPECTED[version]]
+)
+def test_a_stored_file_gives_the_answers_of_its_release(changed_answers, version, name):
+    assert changed_answers(name, version) == []
+
+
+@pytest.mark.parametrize(
+    ("module", "prior"),
+    [
+        (evidence, "PRIOR_BALLS"),
+        (evidence, "MOST_OWN_BALLS"),
+        (evidence, "TILT_PSEUDO_COUNT"),
+        (trends, "DAY_TO_DAY"),
+        (trends, "DEGREES_OF_FREEDOM"),
+    ],
+)
+def test_a_prior_that_changes_by_a_hundredth_is_noticed(changed_answers, monkeypatch, module, prior):
+    monkeypatch.setattr(module, prior, 1.01 * getattr(module, prior))
+    assert changed_answers("table-trees.model")
+
+
+@pytest.mark.parametrize(
+    "name", ["table-trees.model", "keys-exact.model", "frames-exact.model", "table-styled.clones"]
+)
+@pytest.mark.parametrize("part", ["_digest", "_scrambled"])
+def test_another_hash_is_noticed(changed_answers, monkeypatch, part, name):
+    original = getattr(values, part)
+    monkeypatch.setattr(values, part, lambda given: original(given) ^ 1)
+    assert changed_answers(name)
+
+
+@pytest.mark.parametrize("group", get_args(Group))
+@pytest.mark.parametrize("change", [np.zeros_like, np.fliplr], ids=["zeroed", "reversed"])
+def test_a_change_in_any_group_of_features_is_noticed(changed_answers, monkeypatch, group, change):
+    original = ContextCoder.encode
+
+    def encode(coder, batch):
+        context = original(coder, batch)
+        return replace(context, groups=context.groups | {group: change(context.groups[group])})
+
+    monkeypatch.setattr(ContextCoder, "encode", encode)
+    assert changed_answers("table-trees.model")
+
+
+@pytest.mark.parametrize(
+    ("owner", "function", "name"),
+    [
+        (ObservationCoder, "spread", "axes-vqvae.model"),
+        (sight, "motion", "frames-hsd.model"),
+        (Senses, "plain", "table-paper.clones"),
+        (Senses, "ramps", "table-styled.clones"),
+    ],
+)
+def test_another_order_of_a_networks_features_is_noticed(changed_answers, monkeypatch, owner, function, name):
+    original = getattr(owner, function)
+    monkeypatch.setattr(owner, function, lambda *given: np.roll(original(*given), 1, axis=1))
+    assert changed_answers(name)
