@@ -14,11 +14,11 @@ import numpy as np
 from harness import WORK, accuracy, print_table, remembered
 
 import playprint
-from playprint.analysis.encoder import Encoder
-from playprint.analysis.identification import by_likelihood
-from playprint.analysis.identifier import Identifier
-from playprint.analysis.settings import StateSettings
+from playprint.comparison.encoder import Encoder
+from playprint.comparison.settings import StateSettings
 from playprint.games.torcs.keyboard import STYLES
+from playprint.identification.identifier import Identifier
+from playprint.identification.matching import by_likelihood
 from playprint.recordings.splits import runs
 from playprint.recordings.stretches import Stretches
 from playprint.states.hsd.design import Training

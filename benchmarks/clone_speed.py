@@ -69,17 +69,17 @@ def with_imitation(seen, done):
 
 def with_playprint(seen, done, method="paper", players=1):
     import playprint
-    from playprint.clones import paper, styled
-    from playprint.clones.lessons import prepare
+    from playprint.clones.methods import paper, styled
+    from playprint.clones.methods.training_set import prepare
 
     play = {"obs_state": seen, "act_keys": done, "player": np.arange(len(seen)) * players // len(seen)}
-    lessons = prepare(playprint.read(play), None, method == "styled", 0)[0]
+    training_set = prepare(playprint.read(play), None, method == "styled", 0)[0]
     clone = playprint.clone(play, method=method, train_steps=1).player("0")
     rows = [{"obs_state": row} for row in seen[:, None]]
     if method == "styled":
-        return figures(lambda: styled.train(lessons, 300, 0), clone.act, rows, 300 * styled.RECIPE.batch)
+        return figures(lambda: styled.train(training_set, 300, 0), clone.act, rows, 300 * styled.RECIPE.batch)
     return figures(
-        lambda: paper.train(lessons, STEPS, 0, with_population=False),
+        lambda: paper.train(training_set, STEPS, 0, with_population=False),
         clone.act,
         rows,
         players * STEPS * BATCH,

@@ -11,8 +11,8 @@ from harness import WORK, command, print_table, remembered
 from torcs_play import STEPS, STYLE, Coded, accuracies, pooled, recorded, separate_distances, separate_runs
 
 import playprint
-from playprint.analysis.encoder import Encoder
-from playprint.analysis.settings import StateSettings
+from playprint.comparison.encoder import Encoder
+from playprint.comparison.settings import StateSettings
 from playprint.games.torcs.setup import ROBOTS
 from playprint.recordings.batch import Batch
 from playprint.recordings.splits import runs

@@ -1,31 +1,24 @@
 """Measure how people play, tell players apart, and clone them. Only the names listed here are public."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from playprint.support import upcalls as _upcalls
 
 if TYPE_CHECKING:
-    from playprint.analysis.clone_results import (
-        Demo,
-        Exported,
-        Scores,
-        SurveyResults,
-        UnityModel,
-        Verification,
-    )
-    from playprint.analysis.insights.results import (
-        Clustering,
-        Detection,
-        Diversity,
-        Explanation,
-        Segmentation,
-    )
-    from playprint.analysis.model import Model
-    from playprint.analysis.results import Comparison, Identification, Match, Played, Summary
     from playprint.clones.collection import Clones
-    from playprint.clones.player import Clone
+    from playprint.clones.exports.results import Exported, UnityModel
+    from playprint.clones.runtime.player import Clone
+    from playprint.comparison.results import Comparison
+    from playprint.evaluation.results import Demo, Scores, Verification
+    from playprint.evaluation.survey.results import SurveyResults
     from playprint.games.picaboo.environment import PicabooEnv, PicabooMatches
     from playprint.games.torcs.environment import TorcsEnv
+    from playprint.identification.model import Model
+    from playprint.identification.results import Identification, Match
+    from playprint.insights.results import Clustering, Detection, Diversity, Explanation, Segmentation
     from playprint.recordings.recording import Recording
+    from playprint.recordings.summary import Summary
     from playprint.support.errors import PlayprintError
     from playprint.verbs.check_unity import check_unity
     from playprint.verbs.clone import clone
@@ -49,6 +42,7 @@ if TYPE_CHECKING:
     from playprint.verbs.survey import survey
     from playprint.verbs.survey_results import survey_results
     from playprint.verbs.verify import verify
+    from playprint.web.results import Played
 
 __all__ = [
     "Clone",
@@ -99,23 +93,49 @@ __all__ = [
     "verify",
 ]
 
+# The module of each class. Each function has a module of its own name in `verbs`.
 _HOMES = {
-    "Clone": "clones.player",
+    "Clone": "clones.runtime.player",
     "Clones": "clones.collection",
-    "Model": "analysis.model",
+    "Clustering": "insights.results",
+    "Comparison": "comparison.results",
+    "Demo": "evaluation.results",
+    "Detection": "insights.results",
+    "Diversity": "insights.results",
+    "Explanation": "insights.results",
+    "Exported": "clones.exports.results",
+    "Identification": "identification.results",
+    "Match": "identification.results",
+    "Model": "identification.model",
     "PicabooEnv": "games.picaboo.environment",
     "PicabooMatches": "games.picaboo.environment",
+    "Played": "web.results",
     "PlayprintError": "support.errors",
     "Recording": "recordings.recording",
+    "Scores": "evaluation.results",
+    "Segmentation": "insights.results",
+    "Summary": "recordings.summary",
+    "SurveyResults": "evaluation.survey.results",
     "TorcsEnv": "games.torcs.environment",
-    **dict.fromkeys(
-        ["Clustering", "Detection", "Diversity", "Explanation", "Segmentation"], "analysis.insights.results"
-    ),
-    **dict.fromkeys(
-        ["Demo", "Exported", "Scores", "SurveyResults", "UnityModel", "Verification"],
-        "analysis.clone_results",
-    ),
+    "UnityModel": "clones.exports.results",
+    "Verification": "evaluation.results",
 }
+
+
+def _read_arrays(*arguments: Any) -> "Recording":
+    from playprint.formats.given_arrays import recording_of
+
+    return recording_of(*arguments)
+
+
+def _presenter_of(result: Any) -> object:
+    from playprint.report.registry import presenter_of
+
+    return presenter_of(result)
+
+
+_upcalls.read_arrays = _read_arrays
+_upcalls.presenter_of = _presenter_of
 
 if not TYPE_CHECKING:
 
@@ -123,7 +143,7 @@ if not TYPE_CHECKING:
         """Import on first use, so that `playprint --help` need not wait for NumPy."""
         if name not in __all__:
             raise AttributeError(f"module 'playprint' has no attribute {name!r}")
-        home = f"verbs.{name}" if name.islower() else _HOMES.get(name, "analysis.results")
+        home = f"verbs.{name}" if name.islower() else _HOMES[name]
         return getattr(import_module(f"playprint.{home}"), name)
 
     def __dir__() -> list[str]:

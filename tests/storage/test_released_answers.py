@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 from released import answers_of, differences, expected_answers, unpacked
 
-from playprint.clones.senses import Senses
-from playprint.features import sight
+from playprint.clones.encoding.observations import ObservationEncoder
+from playprint.features import frame_features
 from playprint.features.context import ContextCoder, Group
 from playprint.features.observations import ObservationCoder
+from playprint.identification.evidence import dirichlet, trends
 from playprint.recordings import values
-from playprint.style import evidence, trends
 
 VERSIONS = [1]
 EXPECTED = {version: expected_answers(version) for version in VERSIONS}
@@ -36,9 +36,9 @@ def test_a_stored_file_gives_the_answers_of_its_release(changed_answers, version
 @pytest.mark.parametrize(
     ("module", "prior"),
     [
-        (evidence, "PRIOR_BALLS"),
-        (evidence, "MOST_OWN_BALLS"),
-        (evidence, "TILT_PSEUDO_COUNT"),
+        (dirichlet, "PRIOR_BALLS"),
+        (dirichlet, "MOST_OWN_BALLS"),
+        (dirichlet, "TILT_PSEUDO_COUNT"),
         (trends, "DAY_TO_DAY"),
         (trends, "DEGREES_OF_FREEDOM"),
     ],
@@ -75,9 +75,9 @@ def test_a_change_in_any_group_of_features_is_noticed(changed_answers, monkeypat
     ("owner", "function", "name"),
     [
         (ObservationCoder, "spread", "axes-vqvae.model"),
-        (sight, "motion", "frames-hsd.model"),
-        (Senses, "plain", "table-paper.clones"),
-        (Senses, "ramps", "table-styled.clones"),
+        (frame_features, "motion", "frames-hsd.model"),
+        (ObservationEncoder, "plain", "table-paper.clones"),
+        (ObservationEncoder, "ramps", "table-styled.clones"),
     ],
 )
 def test_another_order_of_a_networks_features_is_noticed(changed_answers, monkeypatch, owner, function, name):

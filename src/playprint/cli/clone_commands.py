@@ -8,7 +8,8 @@ from typer import Argument, Option, Typer
 import playprint
 from playprint.cli import options
 from playprint.cli.options import Force, Json, Paths, Seed, reads_play
-from playprint.cli.terminal import show, working
+from playprint.cli.output import show
+from playprint.cli.terminal import working
 
 _PANEL = "Clones"
 
@@ -29,7 +30,7 @@ def clone(
     **shared: Any,
 ) -> None:
     """Make a bot that plays like each player."""
-    from playprint.analysis.summary import summarise_clones
+    from playprint.clones.summary import summarise_clones
 
     with working():
         clones = playprint.clone(

@@ -9,7 +9,8 @@ from typer import Argument, Exit, Option, Typer
 import playprint
 from playprint.cli import clone_commands, insight_commands, options
 from playprint.cli.options import Force, Json, Paths, Seed, finds_states, reads_play
-from playprint.cli.terminal import show, working
+from playprint.cli.output import show
+from playprint.cli.terminal import working
 
 app = Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 

@@ -7,7 +7,8 @@ from typer import Argument, Option, Typer
 
 import playprint
 from playprint.cli.options import Force, Json, ModelPath, Paths, Report, Seed, reads_play
-from playprint.cli.terminal import show, working
+from playprint.cli.output import show
+from playprint.cli.terminal import working
 
 _PANEL = "Explaining styles"
 

@@ -5,21 +5,19 @@ from pathlib import Path
 
 import numpy as np
 
-from playprint.analysis.clone_results import (
-    ClonesSummary,
-    Demo,
-    Exported,
-    Scores,
-    SurveyResults,
-    UnityModel,
-    Verification,
-)
-from playprint.analysis.results import Comparison, Identification, ModelSummary, Played, Result, Summary
 from playprint.cli import render_clones, render_insights
 from playprint.cli.page import MOST_ROWS, Page, figure, percent
+from playprint.clones.exports.results import Exported, UnityModel
+from playprint.clones.summary import ClonesSummary
+from playprint.comparison.results import Comparison
+from playprint.evaluation.results import Demo, Scores, Verification
+from playprint.evaluation.survey.results import SurveyResults
+from playprint.identification.results import Identification, ModelSummary
+from playprint.recordings.summary import Summary
 from playprint.support.errors import counted, listing
-
-SIGNIFICANT = 0.05
+from playprint.support.results import Result
+from playprint.support.statistics import SIGNIFICANCE_LEVEL
+from playprint.web.results import Played
 
 
 def show(result: Result, written: list[Path]) -> None:
@@ -113,15 +111,14 @@ def _comparison(page: Page, result: Comparison) -> None:
     states = f", {counted(result.states_in_use, 'state')} in use" if result.states_in_use else ""
     headline = f"{counted(len(values), 'player')}, {counted(len(order), 'pair')}{states}."
     if tested:
-        headline += (
-            f" Of {tested:,} tested, {np.count_nonzero(adjusted < SIGNIFICANT):,} differ by more than chance."
-        )
+        differ = np.count_nonzero(adjusted < SIGNIFICANCE_LEVEL)
+        headline += f" Of {tested:,} tested, {differ:,} differ by more than chance."
     page.line(headline, "bold")
 
     def describe(pair: int) -> list[str]:
         cell = rows[pair], columns[pair]
         p = result.p_adjusted[cell]
-        verdict = "not tested" if np.isnan(p) else "different" if p < SIGNIFICANT else "within chance"
+        verdict = "not tested" if np.isnan(p) else "different" if p < SIGNIFICANCE_LEVEL else "within chance"
         figures = [
             figure(matrix[cell]) for matrix in (values, result.noise, result.p_value, result.p_adjusted)
         ]

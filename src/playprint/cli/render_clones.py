@@ -2,17 +2,11 @@
 
 import numpy as np
 
-from playprint.analysis.clone_results import (
-    ClonesSummary,
-    Conduct,
-    Exported,
-    Marks,
-    Scores,
-    SurveyResults,
-    UnityModel,
-    Verification,
-)
 from playprint.cli.page import MOST_ROWS, Page, figure, percent
+from playprint.clones.exports.results import Exported, UnityModel
+from playprint.clones.summary import ClonesSummary
+from playprint.evaluation.results import Conduct, Marks, Scores, Verification
+from playprint.evaluation.survey.results import SurveyResults
 from playprint.report.findings import findings
 from playprint.report.tables import confusions
 from playprint.support.arrays import Ints

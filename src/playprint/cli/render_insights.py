@@ -1,10 +1,10 @@
 """What the commands that explain styles found, as text for a person."""
 
-from playprint.analysis.insights.results import Clustering, Detection, Explanation, Segmentation
-from playprint.analysis.results import Result
 from playprint.cli.page import MOST_ROWS, Page, figure, percent
+from playprint.insights.results import Clustering, Detection, Explanation, Segmentation
 from playprint.report.findings import findings
 from playprint.support.errors import listing
+from playprint.support.results import Result
 
 
 def show(page: Page, result: Result) -> None:

@@ -1,20 +1,15 @@
-"""Progress and errors on standard error, and results on standard output."""
+"""Progress and errors on standard error."""
 
 import re
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 import typer
 
 from playprint.support import progress
 from playprint.support.errors import PlayprintError
-
-if TYPE_CHECKING:
-    from playprint.analysis.results import Result
 
 BAD_INPUT = 2
 _SECONDS_BETWEEN_LOG_LINES = 3
@@ -29,21 +24,6 @@ def working() -> Iterator[None]:
     except PlayprintError as error:
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         raise typer.Exit(BAD_INPUT) from error
-
-
-def show(result: "Result", as_json: bool, *written: Path | None) -> None:
-    if as_json:
-        _print_json(result.to_json())
-    else:
-        from playprint.cli import render
-
-        render.show(result, list(filter(None, written)))
-
-
-def _print_json(text: str) -> None:
-    sys.stdout.buffer.write(text.encode())
-    sys.stdout.buffer.write(b"\n")
-    sys.stdout.buffer.flush()
 
 
 def printable(text: str) -> str:

@@ -6,20 +6,23 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from playprint.clones.body import Body
-from playprint.clones.brain import Brain
-from playprint.clones.cells import Cells
-from playprint.clones.guesses import Habits
+from playprint.clones.action_bins import ActionBins
+from playprint.clones.baselines import Baselines
+from playprint.clones.encoding.pipeline import FeaturePipeline
 from playprint.clones.networks import POPULATION, Networks
-from playprint.clones.player import Clone
-from playprint.clones.tuning import Tuning
-from playprint.recordings.holdout import Studied
+from playprint.clones.runtime.player import Clone
+from playprint.clones.runtime.policy import ClonePolicy
+from playprint.clones.runtime.tuning import Tuning
+from playprint.clones.stored import TRANSLATION
+from playprint.recordings.holdout import TrainingManifest
 from playprint.recordings.schema import Schema, natural_key
-from playprint.support import archive
+from playprint.storage import archive
+from playprint.storage.catalogue import CLONES
+from playprint.storage.features import features_of_new_clones, require_known_features
+from playprint.storage.forms.clones_2 import ClonesV2
 from playprint.support.errors import PlayprintError, require_choice
 from playprint.support.files import PathLike, require_writable
 
-VERSION = 1
 FILE_NAME = "clones.safetensors"
 METHODS = ("styled", "paper")
 
@@ -33,12 +36,13 @@ class Clones(msgspec.Struct, frozen=True):
     method: str
     players: tuple[str, ...]
     schema: Schema
-    body: Body
+    pipeline: FeaturePipeline
     networks: Networks
-    studied: Studied
-    cells: Cells
-    habits: Habits
+    training_manifest: TrainingManifest
+    action_bins: ActionBins
+    baselines: Baselines
     notes: tuple[str, ...] = ()
+    features: dict[str, int] = msgspec.field(default_factory=features_of_new_clones)
 
     @classmethod
     def load(cls, folder: PathLike) -> "Clones":
@@ -47,12 +51,17 @@ class Clones(msgspec.Struct, frozen=True):
             raise PlayprintError(
                 f"{folder} holds no clones. Give the folder that `playprint clone --out` wrote."
             )
-        return archive.load(path, cls, "set of clones", VERSION)
+
+        def restore(form: ClonesV2) -> "Clones":
+            require_known_features(path, form.features)
+            return cls(**TRANSLATION.arguments(form))
+
+        return archive.load(path, CLONES, restore)
 
     def save(self, folder: PathLike, *, force: bool = False) -> None:
         """Write one safetensors file into the folder. Clones that are there are replaced only with `force`."""
         require_writable(Path(folder, FILE_NAME), force)
-        archive.save(Path(folder, FILE_NAME), self, "set of clones", VERSION)
+        archive.save(Path(folder, FILE_NAME), CLONES, TRANSLATION.stored(self, ClonesV2))
 
     def player(
         self,
@@ -69,14 +78,14 @@ class Clones(msgspec.Struct, frozen=True):
             delay: How many steps late it sees the game.
             forbid: Choices that it never makes, as "act_key=jump", or "act_taunt" for all but its rest.
         """
-        return Clone(self.brain(name), Tuning.of(self.body.controls, temperature, delay, forbid))
+        return Clone(self.policy(name), Tuning.of(self.pipeline.action_encoder, temperature, delay, forbid))
 
-    def brain(self, name: str | None) -> Brain:
+    def policy(self, name: str | None) -> ClonePolicy:
         if name is not None:
             require_choice("player", name, self.players)
-        return self.networks.brain(self.body, POPULATION if name is None else self.players.index(name))
+        return self.networks.policy(self.pipeline, POPULATION if name is None else self.players.index(name))
 
-    def joined_by(self, players: tuple[str, ...], networks: Networks, habits: Habits) -> "Clones":
+    def joined_by(self, players: tuple[str, ...], networks: Networks, baselines: Baselines) -> "Clones":
         """A newcomer replaces a clone of the same name."""
         known = len(self.players)
         places = {name: place for place, name in enumerate((*self.players, *players))}
@@ -88,7 +97,7 @@ class Clones(msgspec.Struct, frozen=True):
             self,
             players=names,
             networks=(self.networks + networks).take(rows),
-            habits=(self.habits + habits).take(order),
+            baselines=(self.baselines + baselines).take(order),
         )
 
     def __repr__(self) -> str:

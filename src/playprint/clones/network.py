@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from playprint.clones.controls import Controls
+from playprint.clones.encoding.actions import ActionEncoder
 
 Tensor = Any
 Weights = Mapping[str, Tensor]
@@ -115,29 +115,36 @@ def looked_at(use: Library, weights: Weights, pictures: Tensor) -> Tensor:
     return pictures.reshape(len(pictures), -1) @ weights["sight"]
 
 
-def outcome_logits(controls: Controls, outputs: Tensor, last_said: Tensor | None, allowed: Tensor) -> Tensor:
+def outcome_logits(
+    action_encoder: ActionEncoder, outputs: Tensor, last_said: Tensor | None, allowed: Tensor
+) -> Tensor:
     """Favour doing the same again by the network's urge to. Only a value that is not listed can be held.
 
     `allowed` is 1 or 0. Without `last_said`, as for a clone with no memory, nothing can be held.
     """
-    logits = outputs[..., : controls.outcomes] + (1 - allowed) * FORBIDDEN
+    logits = outputs[..., : action_encoder.outcomes] + (1 - allowed) * FORBIDDEN
     if last_said is None:
-        logits[..., controls.hold] += FORBIDDEN
+        logits[..., action_encoder.hold] += FORBIDDEN
     else:
-        urge = outputs[..., controls.outcomes, None]
+        urge = outputs[..., action_encoder.outcomes, None]
         logits[..., :-1] += urge * last_said[..., :-2]
-        logits[..., controls.hold] += (1 - last_said[..., controls.hold]) * FORBIDDEN
+        logits[..., action_encoder.hold] += (1 - last_said[..., action_encoder.hold]) * FORBIDDEN
     return logits
 
 
 def bells(
-    use: Library, controls: Controls, outputs: Tensor, drift: Tensor, reach: Tensor, sharpest: Tensor
+    use: Library,
+    action_encoder: ActionEncoder,
+    outputs: Tensor,
+    drift: Tensor,
+    reach: Tensor,
+    sharpest: Tensor,
 ) -> tuple[Tensor, Tensor, Tensor]:
     """Return the logits, means and widths of the Gaussians for a move, in standard deviations of the axis.
 
     `drift` is a linear guess at the value, and `reach` its usual error. The network works in units of that.
     """
-    start, count = controls.outcomes + 1, controls.bells
+    start, count = action_encoder.outcomes + 1, action_encoder.bells
     logits, means, widths = (outputs[..., start + n * count : start + (n + 1) * count] for n in range(3))
     reach = reach[..., None]
     return logits, drift[..., None] + reach * means, sharpest[..., None] + reach * use.exp(widths.clip(max=6))

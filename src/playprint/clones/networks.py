@@ -4,8 +4,8 @@ import msgspec
 import numpy as np
 
 from playprint.clones import network
-from playprint.clones.body import Body
-from playprint.clones.brain import Brain
+from playprint.clones.encoding.pipeline import FeaturePipeline
+from playprint.clones.runtime.policy import ClonePolicy
 from playprint.support.arrays import Array, Ints
 
 POPULATION = -1
@@ -17,7 +17,7 @@ class Networks(msgspec.Struct, frozen=True):
     shared: dict[str, Array]
     own: dict[str, Array]
 
-    def brain(self, body: Body, player: int) -> Brain:
+    def policy(self, pipeline: FeaturePipeline, player: int) -> ClonePolicy:
         weights = self.shared | {name: rows[player] for name, rows in self.own.items()}
         if "style" in weights:
             weights |= network.style_parts(weights, weights.pop("style"))
@@ -25,7 +25,7 @@ class Networks(msgspec.Struct, frozen=True):
             weights["first"] = weights["first"] * weights.pop("scale")[:, None]
             shift = weights.pop("mean") @ weights["first"] * weights["first_scale"]
             weights["first_bias"] = weights["first_bias"] - shift
-        return Brain(body, weights)
+        return ClonePolicy(pipeline, weights)
 
     def take(self, players: Ints) -> "Networks":
         return Networks(self.shared, {name: rows[players] for name, rows in self.own.items()})

@@ -2,11 +2,11 @@
 
 import msgspec
 
-from playprint.clones import paper, styled
-from playprint.clones.cells import Cells
+from playprint.clones.action_bins import ActionBins
+from playprint.clones.baselines import Baselines
 from playprint.clones.collection import Clones
-from playprint.clones.guesses import Habits
-from playprint.clones.lessons import prepare
+from playprint.clones.methods import paper, styled
+from playprint.clones.methods.training_set import prepare
 from playprint.recordings.recording import Recording
 from playprint.support.errors import listing
 
@@ -14,26 +14,44 @@ FEW_STEPS = 500
 
 
 def learn(recording: Recording, method: str, steps: int | None, seed: int) -> Clones:
-    lessons, studied, notes = prepare(recording, None, method == "styled", seed)
-    networks = styled.train(lessons, steps, seed) if method == "styled" else paper.train(lessons, steps, seed)
-    cells = Cells.fit(lessons.body.controls, lessons.steps.reading[lessons.learned])
-    habits = Habits.of(lessons, cells)
+    training_set, training_manifest, notes = prepare(recording, None, method == "styled", seed)
+    networks = (
+        styled.train(training_set, steps, seed)
+        if method == "styled"
+        else paper.train(training_set, steps, seed)
+    )
+    cells = ActionBins.fit(
+        training_set.pipeline.action_encoder, training_set.steps.reading[training_set.learned]
+    )
+    baselines = Baselines.of(training_set, cells)
     all_notes = (*_notes_on(recording), *notes)
     return Clones(
-        method, recording.players, recording.schema, lessons.body, networks, studied, cells, habits, all_notes
+        method,
+        recording.players,
+        recording.schema,
+        training_set.pipeline,
+        networks,
+        training_manifest,
+        cells,
+        baselines,
+        all_notes,
     )
 
 
 def add(clones: Clones, recording: Recording, steps: int | None, seed: int) -> Clones:
     """Clone more players, and leave every other clone exactly as it is."""
-    lessons, studied, notes = prepare(recording, clones.body, clones.method == "styled", seed)
+    training_set, training_manifest, notes = prepare(
+        recording, clones.pipeline, clones.method == "styled", seed
+    )
     if clones.method == "styled":
-        networks = styled.add(clones.networks, lessons, steps, seed)
+        networks = styled.add(clones.networks, training_set, steps, seed)
     else:
-        networks = paper.train(lessons, steps, seed, with_population=False)
-    joined = clones.joined_by(recording.players, networks, Habits.of(lessons, clones.cells))
+        networks = paper.train(training_set, steps, seed, with_population=False)
+    joined = clones.joined_by(recording.players, networks, Baselines.of(training_set, clones.action_bins))
     return msgspec.structs.replace(
-        joined, studied=clones.studied + studied, notes=(*_notes_on(recording), *notes)
+        joined,
+        training_manifest=clones.training_manifest + training_manifest,
+        notes=(*_notes_on(recording), *notes),
     )
 
 

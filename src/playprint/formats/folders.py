@@ -7,9 +7,9 @@ from importlib import import_module
 from pathlib import Path
 
 from playprint.formats import kept_options, path_pattern
-from playprint.formats.assembly import Table
 from playprint.formats.discovery import TABLES, Found, find_files
-from playprint.formats.logs import prepared
+from playprint.formats.ingest.assembly import Table
+from playprint.formats.ingest.logs import prepared
 from playprint.formats.options import ReadOptions
 from playprint.formats.source import Source
 from playprint.support import progress
@@ -83,7 +83,7 @@ def read_paths(
 def _reader(kind: str) -> Callable[[Path, ReadOptions], Source]:
     module, _, function = _READERS[kind].rpartition(".")
     reader: Callable[[Path, ReadOptions], Source] = getattr(
-        import_module(f"playprint.formats.{module}"), function
+        import_module(f"playprint.formats.readers.{module}"), function
     )
     return reader
 

@@ -5,8 +5,8 @@ from copy import deepcopy
 from dataclasses import replace
 from typing import Any
 
-from playprint.formats.arrays import from_arrays
 from playprint.formats.options import ReadOptions
+from playprint.formats.readers.arrays import from_arrays
 from playprint.formats.reading import read
 from playprint.recordings.recording import Recording
 from playprint.support.errors import PlayprintError

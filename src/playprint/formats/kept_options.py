@@ -7,8 +7,8 @@ from typing import Any
 
 import msgspec
 
+from playprint.formats.ingest.roles import plain
 from playprint.formats.options import ReadOptions, checked
-from playprint.formats.roles import plain
 from playprint.formats.source import read_text
 from playprint.support.errors import PlayprintError, suggestion
 from playprint.support.files import written_atomically

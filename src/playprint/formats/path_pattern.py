@@ -4,7 +4,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from playprint.formats.roles import plain
+from playprint.formats.ingest.roles import plain
 from playprint.support.errors import PlayprintError
 
 MOST_WILDCARDS = 8

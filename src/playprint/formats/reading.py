@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
 
-from playprint.formats import arrow_tables
-from playprint.formats.assembly import Table, assemble
 from playprint.formats.folders import read_paths
 from playprint.formats.groups import grouped
-from playprint.formats.logs import prepared
+from playprint.formats.ingest.assembly import Table, assemble
+from playprint.formats.ingest.logs import prepared
 from playprint.formats.options import ReadOptions, checked
+from playprint.formats.readers import arrow_tables
 from playprint.formats.source import Source
 from playprint.recordings.recording import Recording
 from playprint.support.errors import PlayprintError, listing

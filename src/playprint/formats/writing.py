@@ -6,8 +6,8 @@ from pathlib import Path
 import msgspec
 import pyarrow as pa
 
-from playprint.formats import delimited, json_steps, picaboo_json
-from playprint.formats.roles import UNUSED
+from playprint.formats.ingest.roles import UNUSED
+from playprint.formats.readers import delimited, json_steps, picaboo_json
 from playprint.recordings import native
 from playprint.recordings.frames import CELL_TYPE
 from playprint.recordings.recording import Recording

@@ -38,7 +38,7 @@ class Apart:
 
 
 @dataclass(frozen=True)
-class Options:
+class GameOptions:
     """The players are shown what the recording `like` has. Unless `observe` says otherwise, that is what is kept."""
 
     observe: Sequence[str]

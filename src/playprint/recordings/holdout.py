@@ -45,22 +45,22 @@ def _nearest_share(sizes: Ints, order: Ints) -> Ints:
     return taken
 
 
-class Studied(msgspec.Struct, frozen=True):
+class TrainingManifest(msgspec.Struct, frozen=True):
     """The episodes that were learned from, known by their content so that renaming a file hides nothing."""
 
     fingerprints: Hashes
     held: Stretches
 
     @classmethod
-    def of(cls, recording: Recording, held: Stretches) -> "Studied":
+    def of(cls, recording: Recording, held: Stretches) -> "TrainingManifest":
         is_used = held.steps < recording.episodes.steps
         return cls(fingerprints(recording)[is_used], Stretches(held.begin[is_used], held.end[is_used]))
 
-    def __add__(self, other: "Studied") -> "Studied":
+    def __add__(self, other: "TrainingManifest") -> "TrainingManifest":
         held = Stretches(
             np.append(self.held.begin, other.held.begin), np.append(self.held.end, other.held.end)
         )
-        return Studied(np.append(self.fingerprints, other.fingerprints), held)
+        return TrainingManifest(np.append(self.fingerprints, other.fingerprints), held)
 
     def unlearned(self, recording: Recording) -> Stretches:
         stretches = zip(self.held.begin.tolist(), self.held.end.tolist(), strict=True)

@@ -9,19 +9,17 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from playprint.recordings.schema import Schema
+from playprint.recordings.stored import TRANSLATION
+from playprint.storage.catalogue import RECORDING
+from playprint.storage.forms.recording_1 import RecordingV1
 from playprint.support.errors import PlayprintError
 
-VERSION = 1
 _METADATA_KEY = b"playprint"
-
-
-class _Version(msgspec.Struct):
-    version: int
 
 
 def write(file: BinaryIO, schema: Schema, tables: Iterator[pa.Table]) -> None:
     first = next(tables)
-    header = msgspec.json.encode({"version": VERSION, **msgspec.to_builtins(schema)})
+    header = RECORDING.to_json(TRANSLATION.stored(schema, RecordingV1))
     with pq.ParquetWriter(
         file, first.schema.with_metadata({_METADATA_KEY: header}), compression="zstd"
     ) as out:
@@ -35,14 +33,8 @@ def declared_schema(columns: pa.Schema, name: str) -> Schema | None:
     if header is None:
         return None
     try:
-        version = msgspec.json.decode(header, type=_Version).version
-        if version <= VERSION:
-            return msgspec.json.decode(header, type=Schema)
+        return Schema(**TRANSLATION.arguments(RECORDING.from_json(header, name)))
     except msgspec.MsgspecError as error:
         raise PlayprintError(
             f"{name}: its Playprint metadata is damaged ({error}). Convert the original again."
         ) from error
-    raise PlayprintError(
-        f"{name} is a recording of version {version}, and this Playprint reads up to {VERSION}. "
-        "Upgrade Playprint."
-    )

@@ -10,7 +10,7 @@ import pyarrow as pa
 from playprint.recordings.batch import Batch
 from playprint.recordings.episodes import Episodes
 from playprint.recordings.schema import KEY_COLUMNS, Schema
-from playprint.support import progress
+from playprint.support import progress, upcalls
 from playprint.support.arrays import Ints, offsets
 from playprint.support.errors import counted
 
@@ -67,14 +67,12 @@ class Recording:
             player, episode, session, level: A name for each step, or one for all. Without `episode`, a new one
                 begins after each step that is `terminated` or `truncated`.
         """
-        from playprint.formats.given_arrays import recording_of
-
         features = {"obs": observations, "act": actions, "mask": masks}
         keys = {"player": player, "episode": episode, "session": session, "level": level}
         outcomes = {"reward": rewards, "terminated": terminated, "truncated": truncated}
-        return recording_of(
-            features, keys | outcomes, step_seconds, {"discrete": discrete, "continuous": continuous}
-        )
+        options = {"discrete": discrete, "continuous": continuous}
+        recording: Recording = upcalls.read_arrays(features, keys | outcomes, step_seconds, options)
+        return recording
 
     @property
     def players(self) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from matplotlib.patches import Patch
 
-from playprint.analysis.clone_results import Scores, Verification
+from playprint.evaluation.results import Scores, Verification
 from playprint.report.canvas import BLUE, GREY, MOST_NAMED, ORANGE, SMALL, Drawing, canvas, label, rows_canvas
 from playprint.report.tables import confusions
 

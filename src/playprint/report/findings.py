@@ -6,12 +6,15 @@ from functools import singledispatch
 
 import numpy as np
 
-from playprint.analysis.clone_results import Scores, Verification
-from playprint.analysis.insights.results import Clustering, Detection, Diversity, Explanation, Segmentation
-from playprint.analysis.results import Comparison, Identification, Result
+from playprint.comparison.results import Comparison
+from playprint.evaluation.results import Scores, Verification
+from playprint.identification.results import Identification
+from playprint.insights.results import Clustering, Detection, Diversity, Explanation, Segmentation
 from playprint.support.errors import counted, listing
+from playprint.support.results import Result
+from playprint.support.statistics import SIGNIFICANCE_LEVEL
 
-STRANGER, SURE, UNUSUAL = 0.5, 0.9, 0.05
+STRANGER, SURE = 0.5, 0.9
 
 
 @singledispatch
@@ -21,12 +24,12 @@ def findings(result: Result) -> Iterator[str]:
 
 @findings.register
 def _comparison(result: Comparison) -> Iterator[str]:
-    from playprint.report.geometry import Geometry
+    from playprint.report.distance_map import DistanceMap
 
     if result.nearest is not None:
         yield f"Here are the nearest to each of {counted(len(result.players), 'player')}."
         return
-    names, geometry = result.players, Geometry(result)
+    names, geometry = result.players, DistanceMap(result)
     differ, alike = int(geometry.differ.sum()) // 2, int(geometry.alike.sum()) // 2
     if len(names) == 2 and differ + alike:
         yield f"{names[0]} and {names[1]} " + (
@@ -125,7 +128,7 @@ def _detection(result: Detection) -> Iterator[str]:
             f"No suspect is more unusual than every person. {name} comes nearest, "
             f"at rank {first.rank} of {first.people + 1}."
         )
-    if first.smallest_p > UNUSUAL:
+    if first.smallest_p > SIGNIFICANCE_LEVEL:
         yield f"With so few people, p cannot fall under {first.smallest_p:.2f}."
 
 

@@ -8,8 +8,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from playprint.analysis.insights.results import Clustering, Detection, Diversity, Explanation, Segmentation
-from playprint.analysis.results import Comparison, Identification
+from playprint.comparison.results import Comparison
+from playprint.identification.results import Identification
+from playprint.insights.results import Clustering, Detection, Diversity, Explanation, Segmentation
 from playprint.report.canvas import (
     BLUE,
     COLOURS,
@@ -23,7 +24,7 @@ from playprint.report.canvas import (
     label,
     rows_canvas,
 )
-from playprint.report.geometry import MOST_IN_TRIANGLES, Geometry
+from playprint.report.distance_map import MOST_IN_TRIANGLES, DistanceMap
 from playprint.support.arrays import Floats
 
 HEAT_MAP = "heat-map"
@@ -31,7 +32,7 @@ _MAP_POINTS = np.array([480, 315])  # the room that the players take
 
 
 def comparison(result: Comparison, types: Clustering | None) -> Iterator[Drawing]:
-    geometry = Geometry(result)
+    geometry = DistanceMap(result)
     yield Drawing(
         "Who plays like whom",
         "Darker pairs are more alike. A white dot marks a pair that was tested, and is within noise.",
@@ -42,7 +43,7 @@ def comparison(result: Comparison, types: Clustering | None) -> Iterator[Drawing
         yield Drawing("A map of the players", " ".join(_on_the_map(geometry)), _map(places, types))
 
 
-def _heat_map(result: Comparison, geometry: Geometry) -> Figure:
+def _heat_map(result: Comparison, geometry: DistanceMap) -> Figure:
     order, count = geometry.order, len(result.players)
     side = float(np.clip(2.6 + 0.22 * count, 3.6, 7.6))
     figure, (axes,) = canvas(side + 1, side)
@@ -89,7 +90,7 @@ def _heat_map(result: Comparison, geometry: Geometry) -> Figure:
     return figure
 
 
-def _on_the_map(geometry: Geometry) -> Iterator[str]:
+def _on_the_map(geometry: DistanceMap) -> Iterator[str]:
     if (faithfulness := geometry.faithfulness()) is not None:
         verdict = (
             "faithful"

@@ -5,10 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from playprint.analysis.clone_results import Scores, Verification
-from playprint.analysis.insights.results import Clustering, Detection, Explanation, Segmentation
-from playprint.analysis.results import Comparison, Identification, Result, Summary
+from playprint.comparison.results import Comparison
+from playprint.evaluation.results import Scores, Verification
+from playprint.identification.results import Identification
+from playprint.insights.results import Clustering, Detection, Explanation, Segmentation
+from playprint.recordings.summary import Summary
 from playprint.support.arrays import Ints
+from playprint.support.results import Result
 
 Row = dict[str, Any]
 _MATRICES = ("distance", "similarity", "directed", "overlap", "noise", "p_value", "p_adjusted", "permuted")

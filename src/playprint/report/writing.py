@@ -13,16 +13,18 @@ import numpy as np
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from playprint.analysis.clone_results import Demo, Scores, Verification
-from playprint.analysis.insights.results import Clustering, Detection, Diversity, Explanation, Segmentation
-from playprint.analysis.results import Comparison, Identification, Result
+from playprint.comparison.results import Comparison
+from playprint.evaluation.results import Demo, Scores, Verification
+from playprint.identification.results import Identification
+from playprint.insights.results import Clustering, Detection, Diversity, Explanation, Segmentation
 from playprint.report import clone_figures, player_figures
 from playprint.report.canvas import Drawing
+from playprint.report.distance_map import DistanceMap
 from playprint.report.findings import findings
-from playprint.report.geometry import Geometry
 from playprint.report.tables import rows
 from playprint.support.errors import PlayprintError
 from playprint.support.files import written_atomically
+from playprint.support.results import Result
 
 MOST_ROWS = 500
 # Text stays text, and the same figure gives the same file.
@@ -128,7 +130,7 @@ def _drawings(result: Result, types: Clustering | None) -> Iterator[Drawing]:
 
 def _pairs(result: Comparison) -> dict[str, Any]:
     """What the page's script needs. A verdict is 0 for untested, 1 for within noise, and 2 for different."""
-    geometry, count = Geometry(result), len(result.players)
+    geometry, count = DistanceMap(result), len(result.players)
     values = result.distance if result.similarity is None else result.similarity
     assert values is not None
     nearest = (geometry.apart + np.diag(np.full(count, np.inf))).argmin(axis=1)

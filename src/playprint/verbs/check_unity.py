@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from playprint.analysis.clone_results import UnityModel
+from playprint.clones.exports.results import UnityModel
 from playprint.clones.exports.unity_contract import examine
 from playprint.games.onnx_player import load_model
 from playprint.support.errors import PlayprintError

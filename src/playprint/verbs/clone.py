@@ -4,8 +4,8 @@ from typing import Unpack
 import msgspec
 import numpy as np
 
-from playprint.analysis.unlearned import require_readable
 from playprint.clones.collection import FILE_NAME, METHODS, Clones
+from playprint.evaluation.held_out import require_readable
 from playprint.formats.options import ReadOptions
 from playprint.formats.reading import Play, read
 from playprint.recordings.recording import Recording

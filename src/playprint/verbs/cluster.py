@@ -3,15 +3,15 @@ from typing import Unpack
 
 import msgspec
 
-from playprint.analysis.insights.portraits import of_types
-from playprint.analysis.insights.results import Clustering
-from playprint.analysis.insights.types import find_types, require_few_enough
-from playprint.analysis.model import Model
 from playprint.formats.options import ReadOptions
 from playprint.formats.reading import Play, read
+from playprint.identification.model import Model
+from playprint.insights.cluster import find_types, require_few_enough
+from playprint.insights.overview import type_overview
+from playprint.insights.results import Clustering
 from playprint.support.errors import require_at_least
 from playprint.support.files import PathLike, require_writable, written_atomically
-from playprint.verbs.encoders import printer_for
+from playprint.verbs.encoders import embedder_for
 from playprint.verbs.reporting import reporter
 
 
@@ -37,8 +37,8 @@ def cluster(
         require_writable(Path(out), force)
     recording = read(play, options)
     require_few_enough(len(recording.players))
-    result = find_types(printer_for(recording, model, seed), seed)
+    result = find_types(embedder_for(recording, model, seed), seed)
     if out is not None:
         with written_atomically(Path(out)) as file:
             file.write(msgspec.json.format(result.to_json().encode()))
-    return reported(result, lambda: of_types(recording, result, seed))
+    return reported(result, lambda: type_overview(recording, result, seed))

@@ -1,19 +1,20 @@
 from typing import TYPE_CHECKING, Any, Unpack
 
-from playprint.analysis.comparison import compare_latents, compare_nearest, compare_players
-from playprint.analysis.results import Comparison, Result
-from playprint.analysis.settings import COMPARISONS, MeasureSettings, StateSettings
+from playprint.comparison.pairs import compare_latents, compare_nearest, compare_players
+from playprint.comparison.results import Comparison
+from playprint.comparison.settings import COMPARISONS, MeasureSettings, StateSettings
 from playprint.formats.options import ReadOptions
 from playprint.formats.reading import Play, read
 from playprint.states.hsd.design import Training
 from playprint.support.errors import PlayprintError, require_at_least, require_choice
 from playprint.support.files import PathLike
+from playprint.support.results import Result
 from playprint.support.workers import spread_over
 from playprint.verbs.encoders import encoder_for
 from playprint.verbs.reporting import reporter
 
 if TYPE_CHECKING:
-    from playprint.analysis.model import Model
+    from playprint.identification.model import Model
 
 MOST_IN_A_MATRIX, USUAL_NEAREST = 2000, 5
 
@@ -76,9 +77,9 @@ def compare(
         else:
             result = compare_players(recording, encoder, encoder.measure(measure_settings), resamples, seed)
 
-    def portraits() -> list[Result]:
-        from playprint.analysis.insights.portraits import of_players
+    def overview() -> list[Result]:
+        from playprint.insights.overview import player_overview
 
-        return of_players(recording, encoder, result, seed)
+        return player_overview(recording, encoder, result, seed)
 
-    return reported(result, portraits)
+    return reported(result, overview)

@@ -3,16 +3,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Unpack
 
-from playprint.analysis.results import Summary
-from playprint.analysis.summary import summarise
 from playprint.formats import writing
+from playprint.formats.ingest.roles import patterns
 from playprint.formats.options import Names, ReadOptions
 from playprint.formats.reading import Play, read
-from playprint.formats.roles import patterns
 from playprint.protocols.picaboo import PAPER_COLUMNS
 from playprint.recordings import native
 from playprint.recordings.pseudonyms import pseudonymised
 from playprint.recordings.recording import Recording
+from playprint.recordings.summary import Summary, summarise
 from playprint.support import progress
 from playprint.support.files import PathLike, require_writable, written_atomically
 

@@ -1,12 +1,12 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from playprint.analysis.clone_results import Demo
-from playprint.analysis.comparison import compare_players
-from playprint.analysis.encoder import Encoder
-from playprint.analysis.insights.portraits import of_players
-from playprint.analysis.settings import DISTANCE, usual_settings
 from playprint.clones.collection import FILE_NAME
+from playprint.comparison.encoder import Encoder
+from playprint.comparison.pairs import compare_players
+from playprint.comparison.settings import DISTANCE, usual_settings
+from playprint.evaluation.results import Demo
+from playprint.insights.overview import player_overview
 from playprint.support.errors import require_at_least
 from playprint.support.files import PathLike, require_writable
 from playprint.verbs.clone import clone
@@ -49,5 +49,5 @@ def demo(
         kept = [personas, clones, played] * bool(out) + ([Path(report)] if report else [])
         return reported(
             Demo(files=list(map(str, kept)), comparison=comparison, verification=verification),
-            lambda: [score(clones, recording), *of_players(recording, encoder, comparison, seed)],
+            lambda: [score(clones, recording), *player_overview(recording, encoder, comparison, seed)],
         )

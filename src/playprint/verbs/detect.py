@@ -1,13 +1,13 @@
 from typing import Unpack
 
-from playprint.analysis.insights.results import Detection
-from playprint.analysis.insights.suspects import detect_suspects, require_enough
-from playprint.analysis.model import Model
 from playprint.formats.options import ReadOptions
 from playprint.formats.reading import Play, read
+from playprint.identification.model import Model
+from playprint.insights.detect import detect_suspects, require_enough
+from playprint.insights.results import Detection
 from playprint.support.errors import require_at_least
 from playprint.support.files import PathLike
-from playprint.verbs.encoders import printer_for
+from playprint.verbs.encoders import embedder_for
 from playprint.verbs.reporting import reporter
 
 
@@ -33,6 +33,6 @@ def detect(
     reported = reporter(report, force)
     people, suspected = read(humans, options), read(suspects, options, player_optional=True)
     require_enough(people)
-    printer = printer_for(people, model, seed)
-    printer.encoder.require_compatible(suspected)
-    return reported(detect_suspects(printer, suspected, seed))
+    embedder = embedder_for(people, model, seed)
+    embedder.encoder.require_compatible(suspected)
+    return reported(detect_suspects(embedder, suspected, seed))

@@ -1,14 +1,14 @@
 from typing import Unpack
 
-from playprint.analysis.insights.results import Diversity
-from playprint.analysis.insights.variety import UNITS, measure_diversity, unit_starts
-from playprint.analysis.model import Model
-from playprint.analysis.settings import usual_settings
+from playprint.comparison.settings import usual_settings
 from playprint.formats.options import ReadOptions
 from playprint.formats.reading import Play, read
+from playprint.identification.model import Model
+from playprint.insights.diversity import UNITS, measure_diversity, unit_starts
+from playprint.insights.results import Diversity
 from playprint.support.errors import PlayprintError, require_choice
 from playprint.support.files import PathLike
-from playprint.verbs.encoders import opened, printer_for
+from playprint.verbs.encoders import embedder_for, opened
 from playprint.verbs.reporting import reporter
 
 
@@ -38,6 +38,6 @@ def diversity(
     unit_starts(recording := read(play, options), by)
     return reported(
         measure_diversity(
-            printer_for(recording, fitted, seed), by, threshold, fitted.similarity_scale if fitted else None
+            embedder_for(recording, fitted, seed), by, threshold, fitted.similarity_scale if fitted else None
         )
     )

@@ -6,21 +6,21 @@ from typing import TYPE_CHECKING, TypeGuard
 
 from msgspec.structs import replace
 
-from playprint.analysis.encoder import Encoder
-from playprint.analysis.settings import StateSettings, usual_settings
+from playprint.comparison.encoder import Encoder
+from playprint.comparison.settings import StateSettings, usual_settings
 from playprint.recordings.recording import Recording
-from playprint.support.archive import looks_like_archive
+from playprint.storage.archive import looks_like_archive
 from playprint.support.errors import PlayprintError
 from playprint.support.files import PathLike
 
 if TYPE_CHECKING:
-    from playprint.analysis.insights.prints import Printer
-    from playprint.analysis.model import Model
+    from playprint.identification.model import Model
+    from playprint.insights.embeddings import StyleEmbedder
 
 
 def opened(model: "Model | PathLike", settings: StateSettings) -> "Model":
     """Return the model, unless the options ask for other states than it has."""
-    from playprint.analysis.model import Model
+    from playprint.identification.model import Model
 
     model = model if isinstance(model, Model) else Model.load(model)
     kind, history = model.encoder.kind, model.encoder.states.history
@@ -33,18 +33,18 @@ def opened(model: "Model | PathLike", settings: StateSettings) -> "Model":
     return replace(model, encoder=replace(model.encoder, device=settings.training.device))
 
 
-def printer_for(recording: Recording, model: "Model | PathLike | None", seed: int) -> "Printer":
-    from playprint.analysis.insights.prints import Printer
+def embedder_for(recording: Recording, model: "Model | PathLike | None", seed: int) -> "StyleEmbedder":
+    from playprint.insights.embeddings import StyleEmbedder
 
     if model is None:
-        return Printer.fit(recording, Encoder.fit(recording, usual_settings(seed)), seed)
+        return StyleEmbedder.fit(recording, Encoder.fit(recording, usual_settings(seed)), seed)
     model = opened(model, usual_settings(seed))
     model.encoder.require_compatible(recording)
-    return Printer(recording, model.encoder, model.identifier.viewer, model.identifier.known)
+    return StyleEmbedder(recording, model.encoder, model.identifier.ensemble, model.identifier.known)
 
 
 def is_model(known: object) -> "TypeGuard[Model | PathLike]":
-    from playprint.analysis.model import Model
+    from playprint.identification.model import Model
 
     is_file = isinstance(known, str | os.PathLike) and os.path.isfile(known) and os.access(known, os.R_OK)  # noqa: PTH113
     return isinstance(known, Model) or (is_file and looks_like_archive(Path(str(known))))

@@ -2,10 +2,10 @@ from typing import Unpack
 
 import numpy as np
 
-from playprint.analysis.insights.habits import find_habits
-from playprint.analysis.insights.results import Explanation
 from playprint.formats.options import ReadOptions
 from playprint.formats.reading import Play, read
+from playprint.insights.explain.habits import find_habits
+from playprint.insights.results import Explanation
 from playprint.recordings.stretches import only
 from playprint.support.errors import PlayprintError, require_at_least, require_choice
 from playprint.support.files import PathLike

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import msgspec
 
-from playprint.analysis.clone_results import Exported
 from playprint.clones.collection import Clones
 from playprint.clones.exports import sources
-from playprint.clones.exports.manifest import Manifest, describe
-from playprint.clones.tuning import Tuning
+from playprint.clones.exports.manifest import ExportManifest, describe
+from playprint.clones.exports.results import Exported
+from playprint.clones.runtime.tuning import Tuning
 from playprint.support import progress
 from playprint.support.errors import PlayprintError, listing, require_choice
 from playprint.support.files import PathLike, is_reserved, require_writable, written_atomically
@@ -39,12 +39,12 @@ def export(
     """
     require_choice("target", target, SUFFIXES)
     clones = clones if isinstance(clones, Clones) else Clones.load(clones)
-    tuning = Tuning.of(clones.body.controls, temperature, delay, forbid)
-    if clones.body.eyes and SUFFIXES[target] != ".onnx":
+    tuning = Tuning.of(clones.pipeline.action_encoder, temperature, delay, forbid)
+    if clones.pipeline.frame_encoder and SUFFIXES[target] != ".onnx":
         raise PlayprintError(
             f"These clones look at frames, which {target} cannot. Use --target onnx or unity, or clone without them."
         )
-    if target == "unity" and not clones.body.observations:
+    if target == "unity" and not clones.pipeline.observations:
         raise PlayprintError(
             "These clones have no observations, and Unity needs a sensor. Use --target csharp."
         )
@@ -111,14 +111,14 @@ def _beside(path: Path) -> Path:
     return path.with_name(f"{path.name}.json")
 
 
-def _content(clones: Clones, manifest: Manifest, tuning: Tuning, stem: str) -> bytes:
-    brain = clones.brain(manifest.player)
+def _content(clones: Clones, manifest: ExportManifest, tuning: Tuning, stem: str) -> bytes:
+    policy = clones.policy(manifest.player)
     if manifest.target in ("csharp", "gdscript"):
         write = sources.csharp if manifest.target == "csharp" else sources.gdscript
-        return write(brain, tuning, manifest, stem).encode()
+        return write(policy, tuning, manifest, stem).encode()
 
     from playprint.clones.exports import onnx_models
 
     build = onnx_models.unity if manifest.target == "unity" else onnx_models.plain
-    graph, manifest.graph = build(brain, clones.schema, tuning, manifest)
+    graph, manifest.graph = build(policy, clones.schema, tuning, manifest)
     return graph.model({"playprint": msgspec.json.encode(manifest).decode()}).SerializeToString()

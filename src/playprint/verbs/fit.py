@@ -2,10 +2,10 @@ import os
 from pathlib import Path
 from typing import Any, Unpack
 
-from playprint.analysis.model import Model
-from playprint.analysis.settings import StateSettings
+from playprint.comparison.settings import StateSettings
 from playprint.formats.options import ReadOptions
 from playprint.formats.reading import Play, read
+from playprint.identification.model import Model
 from playprint.states.hsd.design import Training
 from playprint.states.hsd.states import LearnedStates
 from playprint.support.errors import PlayprintError

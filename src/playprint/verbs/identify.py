@@ -1,14 +1,14 @@
 from dataclasses import replace
 from typing import Any, Unpack, cast
 
-from playprint.analysis import identification
-from playprint.analysis.coverage import notes_on_states
-from playprint.analysis.identifier import Identifier
-from playprint.analysis.model import Model
-from playprint.analysis.results import Identification
-from playprint.analysis.settings import COMPARISONS, MeasureSettings, StateSettings
+from playprint.comparison.coverage import notes_on_states
+from playprint.comparison.settings import COMPARISONS, MeasureSettings, StateSettings
 from playprint.formats.options import ReadOptions
 from playprint.formats.reading import Play, read
+from playprint.identification import matching
+from playprint.identification.identifier import Identifier
+from playprint.identification.model import Model
+from playprint.identification.results import Identification
 from playprint.recordings.recording import Recording
 from playprint.recordings.splits import runs
 from playprint.states.hsd.design import Training
@@ -80,7 +80,7 @@ def identify(
             identifier = (
                 source.identifier if isinstance(source, Model) else Identifier.fit(source, encoder, seed)
             )
-            result = identification.by_likelihood(
+            result = matching.by_likelihood(
                 strangers,
                 cuts,
                 source.players,
@@ -93,7 +93,7 @@ def identify(
                 raise PlayprintError(
                     "--measure fid needs the known play itself. Give that, and the model with --model."
                 )
-            result = identification.by_latents(strangers, cuts, source, encoder)
+            result = matching.by_latents(strangers, cuts, source, encoder)
         else:
             chosen = encoder.measure(paper)
             if isinstance(source, Model):
@@ -102,6 +102,6 @@ def identify(
                 profiles = encoder.profiles(
                     source, runs(source.episodes).cut, all_scales=not chosen.is_distance
                 )
-            result = identification.by_measure(strangers, cuts, source.players, encoder, profiles, chosen)
+            result = matching.by_measure(strangers, cuts, source.players, encoder, profiles, chosen)
     notes = [*source.notes, *notes_on_states(encoder, strangers), *result.notes]
     return reported(replace(result, notes=list(dict.fromkeys(notes))))

@@ -3,11 +3,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
-from playprint.analysis.results import Summary
-from playprint.analysis.summary import summarise
 from playprint.formats import kept_options
 from playprint.formats.options import ReadOptions, checked
 from playprint.formats.reading import Play, flattened, read
+from playprint.recordings.summary import Summary, summarise
 from playprint.support.errors import PlayprintError
 from playprint.support.files import require_writable
 

@@ -5,16 +5,16 @@ from filelock import FileLock, Timeout
 from starlette.routing import WebSocketRoute
 from starlette.websockets import WebSocket
 
-from playprint.analysis.results import Played
 from playprint.clones.collection import Clones
-from playprint.games.picaboo.match import Match
+from playprint.games.picaboo.match import PicabooMatch
 from playprint.games.picaboo.personas import Persona
 from playprint.support.errors import PlayprintError, require_at_least
 from playprint.support.files import PathLike
-from playprint.verbs.casting import picaboo_clones
+from playprint.verbs.compatibility import picaboo_clones
 from playprint.web.live import Visit
+from playprint.web.match_store import MatchStore
+from playprint.web.results import Played
 from playprint.web.server import serve
-from playprint.web.shelf import Shelf
 
 LONGEST_MATCH_SECONDS = 3600
 
@@ -41,15 +41,15 @@ def play(
     require_at_least("seed", seed, 0)
     if not 1 <= seconds <= LONGEST_MATCH_SECONDS:
         raise PlayprintError(f"--seconds cannot be {seconds}. Give 1 to {LONGEST_MATCH_SECONDS}.")
-    shelf, random = Shelf(Path(out)), np.random.default_rng(seed)
+    store, random = MatchStore(Path(out)), np.random.default_rng(seed)
     saved = None if clones is None else picaboo_clones(clones)
 
     async def visit(page: WebSocket) -> None:
-        await Visit(page, shelf, seconds, saved, random).run()
+        await Visit(page, store, seconds, saved, random).run()
 
     try:
-        shelf.folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(shelf.folder / ".playprint.lock").acquire(timeout=0)
+        store.folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(store.folder / ".playprint.lock").acquire(timeout=0)
     except Timeout as error:
         raise PlayprintError(
             f"{out}: another `playprint play` saves here. Stop it, or choose another --out."
@@ -59,14 +59,14 @@ def play(
             f"{out}: matches cannot be saved here ({error.strerror}). Choose another --out."
         ) from error
     with lock:
-        shelf.salvage()
+        store.salvage()
         _warm_up()
         serve([WebSocketRoute("/game", visit)], "index.html", port, browser)
-    return Played(files=[str(path) for path in shelf.saved])
+    return Played(files=[str(path) for path in store.saved])
 
 
 def _warm_up() -> None:
     """Compile the rules now, and not on the first tick."""
-    match = Match("", [Persona("hunter") for _ in range(4)], seed=0)
+    match = PicabooMatch("", [Persona("hunter") for _ in range(4)], seed=0)
     match.tick()
     match.rows(0, "", ["fair"], 0, 1)

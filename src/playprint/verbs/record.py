@@ -2,17 +2,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from playprint.analysis.results import Summary
 from playprint.formats import writing
+from playprint.formats.ingest.roles import patterns
 from playprint.formats.options import Names
-from playprint.formats.roles import patterns
-from playprint.games.catalogue import open_game
-from playprint.games.game import Options
+from playprint.games.game import GameOptions
 from playprint.games.recorder import record_parts
+from playprint.games.registry import open_game
+from playprint.recordings.summary import Summary
 from playprint.support.errors import require_at_least
 from playprint.support.files import PathLike, require_writable
 from playprint.verbs.convert import convert
-from playprint.verbs.who import entrants, whole_cast
+from playprint.verbs.player_option import parse_players, seated_players
 
 
 def record(
@@ -46,14 +46,14 @@ def record(
     """
     require_at_least("steps", steps, 1)
     require_at_least("seed", seed, 0)
-    wanted = entrants(player)
+    wanted = parse_players(player)
     like = next((entrant.like for entrant in wanted if entrant.like), None)
-    options = Options(patterns(observe), level, like, seed, port, behaviour, time_scale)
+    options = GameOptions(patterns(observe), level, like, seed, port, behaviour, time_scale)
     writing.require_format(Path(out))
     require_writable(Path(out), force)
     with TemporaryDirectory(prefix="playprint-") as folder:
         with open_game(game, options) as opened:
             writing.require_format(Path(out), has_frames=opened.keeps_frames)
             in_turn = any(entrant.is_code for entrant in wanted)
-            parts = record_parts(opened, whole_cast(opened, wanted), steps, seed, Path(folder), in_turn)
+            parts = record_parts(opened, seated_players(opened, wanted), steps, seed, Path(folder), in_turn)
         return convert(parts, out=out, force=force)

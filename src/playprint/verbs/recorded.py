@@ -3,8 +3,8 @@ from typing import Any
 import gymnasium
 import pettingzoo
 
-from playprint.analysis import wrappers
-from playprint.analysis.wrappers import Players
+from playprint.games import wrappers
+from playprint.games.wrappers import Players
 from playprint.support.errors import PlayprintError
 
 

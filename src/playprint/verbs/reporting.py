@@ -4,9 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Protocol, TypeVar
 
-from playprint.analysis.results import Result
 from playprint.support.errors import PlayprintError
 from playprint.support.files import PathLike, require_writable
+from playprint.support.results import Result
 
 SUFFIXES = (".html", ".htm", ".pdf", ".svg")
 

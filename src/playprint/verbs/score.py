@@ -5,10 +5,10 @@ from typing import Unpack
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from playprint.analysis.clone_results import Scores
-from playprint.analysis.scoring import Scorer
-from playprint.analysis.unlearned import require_readable
 from playprint.clones.collection import Clones
+from playprint.evaluation.held_out import require_readable
+from playprint.evaluation.results import Scores
+from playprint.evaluation.scoring import Scorer
 from playprint.formats.options import ReadOptions
 from playprint.formats.reading import Play, read
 from playprint.support.errors import PlayprintError, listing

@@ -1,16 +1,16 @@
 from typing import Unpack, cast
 
-from playprint.analysis.identifier import Identifier
-from playprint.analysis.insights import changes
-from playprint.analysis.insights.prints import Printer
-from playprint.analysis.insights.results import Segmentation
-from playprint.analysis.model import Model
-from playprint.analysis.settings import usual_settings
+from playprint.comparison.settings import usual_settings
 from playprint.formats.options import ReadOptions
 from playprint.formats.reading import Play, read
+from playprint.identification.identifier import Identifier
+from playprint.identification.model import Model
+from playprint.insights.embeddings import StyleEmbedder
+from playprint.insights.results import Segmentation
+from playprint.insights.segment import find_changes, find_known_players
 from playprint.support.errors import PlayprintError
 from playprint.support.files import PathLike
-from playprint.verbs.encoders import encoder_for, is_model, opened, printer_for
+from playprint.verbs.encoders import embedder_for, encoder_for, is_model, opened
 from playprint.verbs.reporting import reporter
 
 
@@ -33,7 +33,7 @@ def segment(
     settings, reported = usual_settings(seed), reporter(report, force)
     recording = read(play, options, player_optional=known is not None)
     if known is None:
-        return reported(changes.unaided(printer_for(recording, model, seed), seed))
+        return reported(find_changes(embedder_for(recording, model, seed), seed))
     if is_model(known):
         if model is not None:
             raise PlayprintError("The known play is a model already. Leave out --model.")
@@ -45,5 +45,5 @@ def segment(
         identifier = Identifier.fit(labelled, encoder, seed)
     encoder.require_compatible(recording)
     return reported(
-        changes.against_known(Printer(recording, encoder, identifier.viewer), identifier, players)
+        find_known_players(StyleEmbedder(recording, encoder, identifier.ensemble), identifier, players)
     )

@@ -5,13 +5,13 @@ import numpy as np
 from starlette.routing import WebSocketRoute
 from starlette.websockets import WebSocket
 
-from playprint.analysis import answers, recognition
-from playprint.analysis.clone_results import SurveyResults
 from playprint.clones.collection import Clones
+from playprint.evaluation.survey import answers, recognition
+from playprint.evaluation.survey.results import SurveyResults
 from playprint.support.errors import PlayprintError, counted, require_at_least
 from playprint.support.files import PathLike, require_writable
-from playprint.verbs.casting import picaboo_clones
 from playprint.verbs.clone import clone
+from playprint.verbs.compatibility import picaboo_clones
 from playprint.verbs.record import record
 from playprint.web.server import serve
 from playprint.web.survey import Sitting, Study

@@ -1,10 +1,10 @@
 from codecs import BOM_UTF8
 from pathlib import Path
 
-from playprint.analysis import recognition
-from playprint.analysis.answers import read
-from playprint.analysis.clone_results import SurveyResults
-from playprint.formats import delimited
+from playprint.evaluation.survey import recognition
+from playprint.evaluation.survey.answers import read
+from playprint.evaluation.survey.results import SurveyResults
+from playprint.formats.readers import delimited
 from playprint.support.errors import PlayprintError
 from playprint.support.files import PathLike, require_writable, written_atomically
 

@@ -6,22 +6,22 @@ from typing import Unpack
 
 import numpy as np
 
-from playprint.analysis.clone_results import Verification
-from playprint.analysis.model import Model
-from playprint.analysis.settings import usual_settings
-from playprint.analysis.unlearned import fair_stretches, require_readable
-from playprint.analysis.verification import judge
 from playprint.clones.collection import Clones
+from playprint.comparison.settings import usual_settings
+from playprint.evaluation.held_out import fair_stretches, require_readable
+from playprint.evaluation.results import Verification
+from playprint.evaluation.verification import judge
 from playprint.formats import writing
 from playprint.formats.options import ReadOptions
 from playprint.formats.reading import Play, read
-from playprint.games.catalogue import open_game
-from playprint.games.game import Options
+from playprint.games.game import GameOptions
 from playprint.games.recorder import record_parts
+from playprint.games.registry import open_game
+from playprint.identification.model import Model
 from playprint.recordings.recording import Recording
 from playprint.support.errors import PlayprintError, listing, require_at_least
 from playprint.support.files import PathLike, require_writable
-from playprint.verbs.casting import cast_of
+from playprint.verbs.compatibility import clone_players
 from playprint.verbs.encoders import encoder_for
 from playprint.verbs.reporting import reporter
 from playprint.verbs.score import score
@@ -94,12 +94,15 @@ def verify(
             assert game is not None
             folder = cleanup.enter_context(TemporaryDirectory(prefix="playprint-"))
             steps = steps or int(np.clip(np.median(people.episodes.player_steps), *USUAL_STEPS))
-            setting = Options(
+            setting = GameOptions(
                 [], level or _usual_level(people, game), people.schema, seed, port, behaviour, time_scale
             )
             with open_game(game, setting) as opened:
                 own_play = read(
-                    record_parts(opened, cast_of(clones, names, opened.schema), steps, seed, Path(folder)), {}
+                    record_parts(
+                        opened, clone_players(clones, names, opened.schema), steps, seed, Path(folder)
+                    ),
+                    {},
                 )
             if out is not None:
                 writing.write(own_play, Path(out))
@@ -111,7 +114,7 @@ def verify(
             )
         known = fair.of(people)
         result = judge(
-            clones.body, known, people, own_play, encoder_for(known, model, settings, "likelihood"), seed
+            clones.pipeline, known, people, own_play, encoder_for(known, model, settings, "likelihood"), seed
         )
     if absent := [name for name in clones.players if name not in result.players]:
         notes.append(f"There is no verdict on {listing(absent)}, for lack of their play.")

@@ -13,17 +13,17 @@ from starlette.status import WS_1008_POLICY_VIOLATION
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from playprint.clones.collection import Clones
-from playprint.clones.live import Progress
 from playprint.games.picaboo import rules
-from playprint.games.picaboo.match import Match
+from playprint.games.picaboo.match import PicabooMatch
 from playprint.games.picaboo.observations import kinds_with
 from playprint.games.picaboo.personas import PERSONAS, Persona
 from playprint.recordings.player import Player
 from playprint.support.errors import PlayprintError
 from playprint.web import messages
 from playprint.web.keyboard import Keyboard
-from playprint.web.school import Pupil, School
-from playprint.web.shelf import Shelf
+from playprint.web.live_training.client import LearningClone, TrainerClient
+from playprint.web.live_training.messages import Progress
+from playprint.web.match_store import MatchStore
 
 COUNTDOWN_SECONDS = 3
 _MOST_LAG = 0.25  # seconds; after a longer stall the match goes on from where it was, and does not rush
@@ -31,13 +31,18 @@ _MOST_LAG = 0.25  # seconds; after a longer stall the match goes on from where i
 
 class Visit:
     def __init__(
-        self, page: WebSocket, shelf: Shelf, seconds: int, clones: Clones | None, random: np.random.Generator
+        self,
+        page: WebSocket,
+        store: MatchStore,
+        seconds: int,
+        clones: Clones | None,
+        random: np.random.Generator,
     ) -> None:
-        self.page, self.shelf, self.seconds, self.random = page, shelf, seconds, random
+        self.page, self.store, self.seconds, self.random = page, store, seconds, random
         self.keyboards = [Keyboard() for _ in range(rules.SEATS)]
         self.clones, self.saved = clones, clones.players if clones else ()
         self.showing: asyncio.Task[None] | None = None
-        self.school: School | None = None
+        self.trainer: TrainerClient | None = None
 
     async def run(self) -> None:
         await self.page.accept()
@@ -53,8 +58,8 @@ class Visit:
             pass
         finally:
             await self._stop()
-            if self.school:
-                await self.school.close()
+            if self.trainer:
+                await self.trainer.close()
 
     async def _obey(self, request: messages.Request) -> None:
         if isinstance(request, messages.Keys):
@@ -83,7 +88,7 @@ class Visit:
                 await self._show_lobby(str(error))
 
     async def _show_lobby(self, problem: str = "") -> None:
-        await self.page.send_json({"type": "lobby", "matches": self.shelf.latest(), "problem": problem})
+        await self.page.send_json({"type": "lobby", "matches": self.store.latest(), "problem": problem})
 
     async def _seat(
         self, people: list[str | None], bots: Sequence[int | None]
@@ -100,8 +105,8 @@ class Visit:
             elif bot is None:
                 name, player = spare[seat] + messages.SCRIPTED, Persona(spare[seat])
             elif bot == messages.LEARNER:
-                school = await self._school_of(next(filter(None, people)))
-                name, player = f"{school.teacher} (learning clone{number})", Pupil(school)
+                trainer = await self._school_of(next(filter(None, people)))
+                name, player = f"{trainer.teacher} (learning clone{number})", LearningClone(trainer)
             elif self.clones and bot < len(self.saved):
                 name, player = f"{self.saved[bot]} (clone{number})", self.clones.player(self.saved[bot])
             else:
@@ -110,7 +115,7 @@ class Visit:
             players.append(player)
         return names, players
 
-    async def _school_of(self, teacher: str) -> School:
+    async def _school_of(self, teacher: str) -> TrainerClient:
         """The learning goes on from match to match, until someone else teaches."""
 
         async def report(progress: Progress | None) -> None:
@@ -118,22 +123,24 @@ class Visit:
                 {"type": "learning", "teacher": teacher, "progress": msgspec.to_builtins(progress)}
             )
 
-        if not self.school or self.school.teacher != teacher or self.school.listening.done():
-            if self.school:
-                await self.school.close()
-            self.school = await School.open(teacher, int(self.random.integers(2**32)), report)
+        if not self.trainer or self.trainer.teacher != teacher or self.trainer.listening.done():
+            if self.trainer:
+                await self.trainer.close()
+            self.trainer = await TrainerClient.open(teacher, int(self.random.integers(2**32)), report)
             await self.page.send_json({"type": "school"})
-        return self.school
+        return self.trainer
 
     async def _play(self, request: messages.Start) -> None:
         people = request.tidy_names()
         bots = [None if person else bot for person, bot in zip(people, request.clones, strict=True)]
         names, players = await self._seat(people, bots)
-        school = self.school if messages.LEARNER in bots else None
+        trainer = self.trainer if messages.LEARNER in bots else None
         shown = kinds_with(self.clones.schema.observations) if self.clones else []
-        match = Match(self.shelf.new_name(), players, int(self.random.integers(2**32)), self.seconds, shown)
+        match = PicabooMatch(
+            self.store.new_name(), players, int(self.random.integers(2**32)), self.seconds, shown
+        )
 
-        beginning = {"names": names, "countdown": COUNTDOWN_SECONDS, "isLearning": bool(school)}
+        beginning = {"names": names, "countdown": COUNTDOWN_SECONDS, "isLearning": bool(trainer)}
         await self.page.send_json({"type": "begin", **beginning})
         await self.page.send_json(messages.scene(match.states[0], reveals_all=True))
         await asyncio.sleep(COUNTDOWN_SECONDS)
@@ -142,20 +149,20 @@ class Visit:
         try:
             async for _ in _ticks():
                 match.tick()
-                self.shelf.note_last_tick(match, names)
-                if school:
-                    school.show_last_tick(match, people.index(school.teacher))
+                self.store.note_last_tick(match, names)
+                if trainer:
+                    trainer.show_last_tick(match, people.index(trainer.teacher))
                 await self.page.send_json(
                     messages.scene(match.states[-1], reveals_all=match.is_over or not any(people))
                 )
                 if match.is_over:
                     break
         finally:
-            await asyncio.shield(asyncio.to_thread(self.shelf.finish, match.name))
+            await asyncio.shield(asyncio.to_thread(self.store.finish, match.name))
         await self.page.send_json(messages.ending(match.states[-1], match.name))
 
     async def _replay(self, name: str) -> None:
-        names, states = await asyncio.to_thread(self.shelf.replay, name)
+        names, states = await asyncio.to_thread(self.store.replay, name)
         await self.page.send_json({"type": "begin", "names": names, "countdown": 0})
         async for tick in _ticks():
             if tick == len(states):

@@ -12,10 +12,10 @@ import numpy as np
 from starlette.status import WS_1008_POLICY_VIOLATION
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from playprint.analysis import answers
-from playprint.analysis.answers import COLOURS, CONFIDENCES, Answer, Colour, Confidence
 from playprint.clones.collection import Clones
-from playprint.games.picaboo.match import Match
+from playprint.evaluation.survey import answers
+from playprint.evaluation.survey.answers import COLOURS, CONFIDENCES, Answer, Colour, Confidence
+from playprint.games.picaboo.match import PicabooMatch
 from playprint.games.picaboo.observations import kinds_with
 from playprint.support.errors import PlayprintError
 from playprint.web import messages
@@ -50,7 +50,7 @@ class Study:
     def scenes(self, seated: list[str | None], seed: int) -> list[dict[str, Any]]:
         """None is the control."""
         players = [self.control.player(None) if name is None else self.clones.player(name) for name in seated]
-        match = Match("", players, seed, self.seconds, kinds_with(self.clones.schema.observations))
+        match = PicabooMatch("", players, seed, self.seconds, kinds_with(self.clones.schema.observations))
         while not match.is_over:
             match.tick()
         return [messages.scene(state, reveals_all=True) for state in match.states]

@@ -6,10 +6,10 @@ import msgspec
 import numpy as np
 
 from playprint.clones.collection import Clones
-from playprint.clones.controls import Control, Value
-from playprint.clones.player import Clone
-from playprint.clones.senses import Senses
-from playprint.clones.tuning import Tuning
+from playprint.clones.encoding.actions import ActionHead, Value
+from playprint.clones.encoding.observations import ObservationEncoder
+from playprint.clones.runtime.player import Clone
+from playprint.clones.runtime.tuning import Tuning
 from playprint.recordings.schema import Field
 from playprint.recordings.values import spelt
 
@@ -39,7 +39,7 @@ class TestStep(msgspec.Struct, omit_defaults=True):
     pixels: int | None = None  # the value, 0 to 255, of every pixel of the frame
 
 
-class Manifest(msgspec.Struct):
+class ExportManifest(msgspec.Struct):
     player: str | None
     target: str
     tick_seconds: float | None
@@ -53,23 +53,26 @@ class Manifest(msgspec.Struct):
     graph: dict[str, Any] | None = None  # for ONNX, which inputs and outputs each tensor has
 
 
-def describe(clones: Clones, player: str | None, target: str, tuning: Tuning) -> Manifest:
-    body = clones.body
+def describe(clones: Clones, player: str | None, target: str, tuning: Tuning) -> ExportManifest:
+    pipeline = clones.pipeline
     labels = dict(
         zip(
-            (field.name for field in body.senses.fields[body.senses.numbers :]),
-            body.senses.labels,
+            (
+                field.name
+                for field in pipeline.observation_encoder.fields[pipeline.observation_encoder.numbers :]
+            ),
+            pipeline.observation_encoder.labels,
             strict=True,
         )
     )
-    controls = {control.action.name: control for control in body.controls.each}
+    action_encoder = {control.action.name: control for control in pipeline.action_encoder.each}
     inputs = [
         Input(field.name, labels.get(field.name)) for field in clones.schema.observations if not field.shape
     ]
-    outputs = [_output(controls[action.name], target) for action in clones.schema.actions]
-    forbidden = [(body.controls.each[place], value) for place, value in sorted(tuning.forbidden)]
-    greedy = Clone(clones.brain(player), Tuning(0, tuning.delay, tuning.forbidden))
-    return Manifest(
+    outputs = [_output(action_encoder[action.name], target) for action in clones.schema.actions]
+    forbidden = [(pipeline.action_encoder.each[place], value) for place, value in sorted(tuning.forbidden)]
+    greedy = Clone(clones.policy(player), Tuning(0, tuning.delay, tuning.forbidden))
+    return ExportManifest(
         player,
         target,
         clones.schema.step_seconds,
@@ -77,13 +80,13 @@ def describe(clones: Clones, player: str | None, target: str, tuning: Tuning) ->
         tuning.delay,
         [f"{control.action.name}={spelt(control.values[value])}" for control, value in forbidden],
         inputs,
-        body.observations[-1] if body.eyes else None,
+        pipeline.observations[-1] if pipeline.frame_encoder else None,
         outputs,
         _tests(greedy, inputs, outputs),
     )
 
 
-def _output(control: Control, target: str) -> Output:
+def _output(control: ActionHead, target: str) -> Output:
     """Numbers stand for themselves. But Unity's branches count from 0, so there only such numbers can."""
     if control.travel:
         return Output(control.action.name, range=(control.travel.low, control.travel.high))
@@ -98,18 +101,20 @@ def _output(control: Control, target: str) -> Output:
 
 
 def _tests(clone: Clone, inputs: list[Input], outputs: list[Output]) -> list[TestStep]:
-    body, random, tests = clone.brain.body, np.random.default_rng(0), []
+    pipeline, random, tests = clone.policy.pipeline, np.random.default_rng(0), []
     choices = [output for output in outputs if output.codes]
-    places = {control.action.name: place for place, control in enumerate(body.controls.each)}
+    places = {control.action.name: place for place, control in enumerate(pipeline.action_encoder.each)}
     for step in range(TEST_STEPS):
-        numbers = [_plausible(body.senses, one, random) for one in inputs]
+        numbers = [_plausible(pipeline.observation_encoder, one, random) for one in inputs]
         seen = {
             one.name: np.array([[*one.labels, None][int(number)] if one.labels is not None else number])
             for one, number in zip(inputs, numbers, strict=True)
         }
-        pixels = int(random.integers(256)) if body.eyes else None
-        if body.eyes:
-            seen[body.eyes.column] = np.full((1, *body.eyes.shape), pixels, np.uint8)
+        pixels = int(random.integers(256)) if pipeline.frame_encoder else None
+        if pipeline.frame_encoder:
+            seen[pipeline.frame_encoder.column] = np.full(
+                (1, *pipeline.frame_encoder.shape), pixels, np.uint8
+            )
         sizes = [len(choice.codes or ()) for choice in choices]
         allowed = [
             int(size == 1 or step % 3 < 2 or value != step // 3 % size)
@@ -125,9 +130,9 @@ def _tests(clone: Clone, inputs: list[Input], outputs: list[Output]) -> list[Tes
     return tests
 
 
-def _plausible(senses: Senses, one: Input, random: np.random.Generator) -> float:
+def _plausible(observation_encoder: ObservationEncoder, one: Input, random: np.random.Generator) -> float:
     if one.labels is not None:
         return float(random.integers(len(one.labels))) if one.labels else -1
-    place = next(place for place, field in enumerate(senses.fields) if field.name == one.name)
-    spread = 1 / senses.scale[place] if senses.scale[place] else 0
-    return float(np.float32(senses.centre[place] + spread * random.uniform(-1.5, 1.5)))
+    place = next(place for place, field in enumerate(observation_encoder.fields) if field.name == one.name)
+    spread = 1 / observation_encoder.scale[place] if observation_encoder.scale[place] else 0
+    return float(np.float32(observation_encoder.centre[place] + spread * random.uniform(-1.5, 1.5)))

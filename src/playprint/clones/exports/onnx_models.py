@@ -7,21 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from playprint.clones.brain import Brain
-from playprint.clones.exports import onnx_eyes
-from playprint.clones.exports.manifest import Manifest, Output
+from playprint.clones.exports import onnx_frames
+from playprint.clones.exports.manifest import ExportManifest, Output
 from playprint.clones.exports.onnx_nodes import INT64, UINT8, Graph, Translator
-from playprint.clones.program.graph import Op, Vector, each, join
-from playprint.clones.program.step import Program, program
-from playprint.clones.tuning import Tuning
+from playprint.clones.runtime.graph import Op, Vector, each, join
+from playprint.clones.runtime.policy import ClonePolicy
+from playprint.clones.runtime.step import Program, program
+from playprint.clones.runtime.tuning import Tuning
 from playprint.recordings.schema import Schema, Sensor
 
 UNITY_CONTRACT = 3
 
 
-def plain(brain: Brain, schema: Schema, tuning: Tuning, manifest: Manifest) -> tuple[Graph, dict[str, Any]]:
+def plain(
+    policy: ClonePolicy, schema: Schema, tuning: Tuning, manifest: ExportManifest
+) -> tuple[Graph, dict[str, Any]]:
     """Return the graph, and what each of its tensors holds."""
-    graph, step = Graph(), program(brain, tuning)
+    graph, step = Graph(), program(policy, tuning)
     columns: dict[str, list[str]] = defaultdict(list)
     actions: dict[str, list[Output]] = defaultdict(list)
     for field in schema.observations:
@@ -33,7 +35,7 @@ def plain(brain: Brain, schema: Schema, tuning: Tuning, manifest: Manifest) -> t
     if manifest.frames and manifest.frames.shape:
         stored = graph.input(manifest.frames.column, *manifest.frames.shape, kind=UINT8)
         frames = graph.node("Transpose", graph.node("Cast", stored, to=1), perm=[0, 3, 1, 2])
-    sizes = step.memory.size, onnx_eyes.memory_size(brain)
+    sizes = step.memory.size, onnx_frames.memory_size(policy)
     given = (
         {"allowed": graph.input("action_masks", step.inputs["allowed"].size)}
         if step.inputs["allowed"].size
@@ -44,12 +46,12 @@ def plain(brain: Brain, schema: Schema, tuning: Tuning, manifest: Manifest) -> t
     given["temperature"] = (
         sample if tuning.temperature == 1 else graph.node("Mul", sample, tuning.temperature)
     )
-    sensed, eye_memory = _sensed(graph, brain, numbers, frames, memory, sizes)
+    sensed, eye_memory = _sensed(graph, policy, numbers, frames, memory, sizes)
     if memory:
         given["memory"] = graph.take(memory, sum(sizes), range(sizes[0]))
     translator = _translator(graph, step, given | sensed, sample)
     for column, outputs in actions.items():
-        graph.output(column, translator.tensor(_coded(brain, step, outputs)), ["batch", len(outputs)])
+        graph.output(column, translator.tensor(_coded(policy, step, outputs)), ["batch", len(outputs)])
     if memory:
         graph.output(
             "next_memory", graph.join([translator.tensor(step.memory), *eye_memory]), ["batch", sum(sizes)]
@@ -60,21 +62,23 @@ def plain(brain: Brain, schema: Schema, tuning: Tuning, manifest: Manifest) -> t
     }
 
 
-def unity(brain: Brain, schema: Schema, tuning: Tuning, manifest: Manifest) -> tuple[Graph, dict[str, Any]]:
+def unity(
+    policy: ClonePolicy, schema: Schema, tuning: Tuning, manifest: ExportManifest
+) -> tuple[Graph, dict[str, Any]]:
     """A clone remembers its actions, and the graph cannot know whether Unity took the sampled or the deterministic.
 
     So each agent is run as two rows, one of each kind, which have half of the memory each.
     """
-    graph, step = Graph(), program(brain, tuning, minds_gaps=False)
+    graph, step = Graph(), program(policy, tuning, minds_gaps=False)
     numbers, frames, layout = _unity_sensors(graph, schema, manifest)
     choices, axes = ([one for one in manifest.outputs if bool(one.codes) == kind] for kind in (True, False))
     declared = {action.name: action.choices or 0 for action in schema.actions}
     branches = [max(int(max(one.codes or ())) + 1, declared[one.name]) for one in choices]
-    sizes = 2 * step.memory.size, onnx_eyes.memory_size(brain)
+    sizes = 2 * step.memory.size, onnx_frames.memory_size(policy)
     masks = graph.input("action_masks", sum(branches)) if choices else None
     memory = graph.node("Flatten", graph.input("recurrent_in", 1, sum(sizes))) if sum(sizes) else None
 
-    once, eye_memory = _sensed(graph, brain, numbers, frames, memory, sizes)
+    once, eye_memory = _sensed(graph, policy, numbers, frames, memory, sizes)
     if masks:
         places = [
             start + int(code)
@@ -100,7 +104,7 @@ def unity(brain: Brain, schema: Schema, tuning: Tuning, manifest: Manifest) -> t
     graph.output("memory_size", graph.constant([sum(sizes)]), [1])
     for kind, outputs, shape in ("continuous", axes, [len(axes)]), ("discrete", choices, [branches]):
         if count := len(outputs):
-            both, number_type = graph.reshape(translator.tensor(_coded(brain, step, outputs)), 2 * count), 1
+            both, number_type = graph.reshape(translator.tensor(_coded(policy, step, outputs)), 2 * count), 1
             if kind == "discrete":
                 both, number_type = graph.node("Cast", both, to=INT64), INT64
             graph.output(f"{kind}_action_output_shape", graph.constant(np.array(shape)), np.shape(shape))
@@ -122,7 +126,7 @@ def unity(brain: Brain, schema: Schema, tuning: Tuning, manifest: Manifest) -> t
 
 
 def _unity_sensors(
-    graph: Graph, schema: Schema, manifest: Manifest
+    graph: Graph, schema: Schema, manifest: ExportManifest
 ) -> tuple[dict[str, list[str]], str | None, dict[str, Any]]:
     """Play that was not recorded in Unity gets a camera, if it has frames, and then one vector."""
     names = [one.name for one in manifest.inputs]
@@ -153,7 +157,7 @@ def _unity_sensors(
 
 def _sensed(
     graph: Graph,
-    brain: Brain,
+    policy: ClonePolicy,
     numbers: Mapping[str, list[str]],
     frames: str | None,
     memory: str | None,
@@ -161,7 +165,7 @@ def _sensed(
 ) -> tuple[dict[str, str], list[str]]:
     """Return the program's `reading` and `sight`, and the eyes' next memory if they have one."""
     given, eye_memory = {}, []
-    if fields := brain.body.senses.fields:
+    if fields := policy.pipeline.observation_encoder.fields:
         places = {
             name: place for place, name in enumerate(name for names in numbers.values() for name in names)
         }
@@ -170,7 +174,7 @@ def _sensed(
         )
     if frames:
         last = graph.take(memory, sum(sizes), range(sizes[0], sum(sizes))) if memory and sizes[1] else None
-        given["sight"], grey = onnx_eyes.sight(graph, brain, frames, last)
+        given["sight"], grey = onnx_frames.sight(graph, policy, frames, last)
         eye_memory = [grey] * bool(last)
     return given, eye_memory
 
@@ -181,8 +185,8 @@ def _translator(graph: Graph, step: Program, given: Mapping[str, str], column: s
     )
 
 
-def _coded(brain: Brain, step: Program, outputs: Sequence[Output]) -> Vector:
-    places = {control.action.name: place for place, control in enumerate(brain.body.controls.each)}
+def _coded(policy: ClonePolicy, step: Program, outputs: Sequence[Output]) -> Vector:
+    places = {control.action.name: place for place, control in enumerate(policy.pipeline.action_encoder.each)}
     parts = []
     for output in outputs:
         reading, codes = step.actions[places[output.name]], np.array(output.codes or [])

@@ -10,19 +10,19 @@ from string import Template
 
 import numpy as np
 
-from playprint.clones.brain import Brain
-from playprint.clones.exports.manifest import Manifest
-from playprint.clones.program.graph import Op
-from playprint.clones.program.step import program
-from playprint.clones.program.tape import Tape
-from playprint.clones.tuning import Tuning
+from playprint.clones.exports.manifest import ExportManifest
+from playprint.clones.runtime.graph import Op
+from playprint.clones.runtime.policy import ClonePolicy
+from playprint.clones.runtime.step import program
+from playprint.clones.runtime.tape import Tape
+from playprint.clones.runtime.tuning import Tuning
 from playprint.recordings.values import spelt
 from playprint.support.arrays import Array
 
 _HARMLESS = re.compile(r"[A-Za-z0-9 _.,:;+*/=()<>!?&|'-]*")
 
 
-def csharp(brain: Brain, tuning: Tuning, manifest: Manifest, stem: str) -> str:
+def csharp(policy: ClonePolicy, tuning: Tuning, manifest: ExportManifest, stem: str) -> str:
     def text(value: str) -> str:
         units = (unit for (unit,) in struct.iter_unpack("<H", value.encode("utf-16-le")))
         return (
@@ -41,8 +41,8 @@ def csharp(brain: Brain, tuning: Tuning, manifest: Manifest, stem: str) -> str:
         + "Clone"
     )
     fields = _fields(
-        Tape.of(program(brain, tuning)),
-        brain,
+        Tape.of(program(policy, tuning)),
+        policy,
         manifest,
         text,
         listed,
@@ -51,7 +51,7 @@ def csharp(brain: Brain, tuning: Tuning, manifest: Manifest, stem: str) -> str:
     return _filled("Clone.cs", fields | {"name": "_" * name[0].isdigit() + name})
 
 
-def gdscript(brain: Brain, tuning: Tuning, manifest: Manifest, stem: str) -> str:
+def gdscript(policy: ClonePolicy, tuning: Tuning, manifest: ExportManifest, stem: str) -> str:
     def text(value: str) -> str:
         """Godot 3 and 4 disagree on escapes."""
         return (
@@ -64,7 +64,8 @@ def gdscript(brain: Brain, tuning: Tuning, manifest: Manifest, stem: str) -> str
         return "[" + ", ".join(items) + "]"
 
     return _filled(
-        "clone.gd", _fields(_in_fours(Tape.of(program(brain, tuning))), brain, manifest, text, listed, listed)
+        "clone.gd",
+        _fields(_in_fours(Tape.of(program(policy, tuning))), policy, manifest, text, listed, listed),
     )
 
 
@@ -85,8 +86,8 @@ def _in_fours(tape: Tape) -> Tape:
 
 def _fields(
     tape: Tape,
-    brain: Brain,
-    manifest: Manifest,
+    policy: ClonePolicy,
+    manifest: ExportManifest,
     text: Callable[[str], str],
     listed: Callable[[Iterable[str]], str],
     row: Callable[[Iterable[str]], str],
@@ -94,9 +95,15 @@ def _fields(
     def labels(lists: Iterable[Sequence[object] | None]) -> str:
         return listed("null" if own is None else row(text(spelt(value)) for value in own) for own in lists)
 
-    body, tests = brain.body, manifest.tests
-    readings = dict(zip((field.name for field in body.senses.fields), tape.inputs["reading"], strict=True))
-    actions = dict(zip((control.action.name for control in body.controls.each), tape.actions, strict=True))
+    pipeline, tests = policy.pipeline, manifest.tests
+    readings = dict(
+        zip(
+            (field.name for field in pipeline.observation_encoder.fields), tape.inputs["reading"], strict=True
+        )
+    )
+    actions = dict(
+        zip((control.action.name for control in pipeline.action_encoder.each), tape.actions, strict=True)
+    )
     return {
         "tick": repr(float(manifest.tick_seconds or 0)),
         "temperature": repr(float(manifest.temperature)),

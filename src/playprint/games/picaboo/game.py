@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from playprint.games.game import Cast, Job, checked_choices, derived_seed
-from playprint.games.picaboo.match import SCHEMA, Match
+from playprint.games.picaboo.match import SCHEMA, PicabooMatch
 from playprint.games.picaboo.observations import COLUMNS, KINDS, kinds_with
 from playprint.games.picaboo.personas import PERSONAS, Persona
 from playprint.games.picaboo.rules import SEATS
@@ -58,7 +58,7 @@ class Picaboo:
                 _Guest(make(), self.observed) if (make := cast.get(name)) else Persona(name)
                 for name in seated
             ]
-            match = Match(
+            match = PicabooMatch(
                 f"{seed}-{number}", players, derived_seed(seed, number), shown=[*self.shown, *self.observe]
             )
             while not match.is_over and len(match.actions) < max(lacking[name] for name in seated):

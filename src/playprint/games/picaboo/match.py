@@ -23,7 +23,7 @@ REPLAY_COLUMNS = ("rules", "line_up", "match_seconds", "seat", "all_actions")
 _ALL_CHOICES = tuple(CHOICES.values()) * SEATS
 
 
-class Match:
+class PicabooMatch:
     """The players are shown the fair observations, and those of the kinds in `shown`."""
 
     def __init__(

@@ -13,9 +13,9 @@ import pyarrow as pa
 from playprint.games.game import (
     STEPS_PER_TABLE,
     Cast,
+    GameOptions,
     Job,
     Maker,
-    Options,
     checked_choices,
     derived_seed,
     named_like,
@@ -45,7 +45,7 @@ class _Episode:
 class Unity:
     players = usual_players = ("random",)
 
-    def __init__(self, build: Path | None, options: Options) -> None:
+    def __init__(self, build: Path | None, options: GameOptions) -> None:
         if options.observe or options.level:
             raise PlayprintError(
                 "A Unity game chooses its own sensors and levels. Leave out --observe and --level."
@@ -63,7 +63,7 @@ class Unity:
     def close(self) -> None:
         self.link.close()
 
-    def _find_behaviour(self, options: Options) -> tuple[Message, Message]:
+    def _find_behaviour(self, options: GameOptions) -> tuple[Message, Message]:
         """Return its parameters and one of its agents. Teams of one behaviour count as one."""
         output = self.link.reset(self.time_scale)
         for _ in range(MOST_IDLE_STEPS):

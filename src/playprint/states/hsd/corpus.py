@@ -10,7 +10,7 @@ import torch
 
 from playprint.states.hsd.design import Design
 from playprint.states.hsd.devices import working_type
-from playprint.states.hsd.network import Examples
+from playprint.states.hsd.network import TrainingBatch
 from playprint.support.arrays import Array, Floats, Ints
 
 INPUT_NOISE = 4  # in levels of 255
@@ -61,14 +61,14 @@ class Feeder:
         """The margin around a frame is padding, which gets no noise."""
         self.noise *= inside.unsqueeze(-2)
 
-    def batch(self, number: int) -> Examples:
+    def batch(self, number: int) -> TrainingBatch:
         random, corpus = np.random.default_rng([self.seed, number]), self.corpus
         rows = random.integers(len(corpus), size=self.size)
         stacks = self._tensor(corpus.inputs[corpus.stacks[rows]])
         start = int(random.integers(len(self.noise) - self.size))
         self.noisy.copy_(stacks.movedim(1, -2)).add_(self.noise[start : start + self.size])
         place = number % stacks.shape[1]
-        return Examples(
+        return TrainingBatch(
             self.noisy.flatten(-2),
             place,
             stacks[:, place],

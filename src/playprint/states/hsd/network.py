@@ -151,7 +151,7 @@ class _Reconstruction(torch.autograd.Function):
 
 
 @dataclass(frozen=True)
-class Examples:
+class TrainingBatch:
     """A step redraws only the frame at one `place` in the stacks. Over four steps, that is the paper's loss."""
 
     noisy: Tensor
@@ -163,7 +163,7 @@ class Examples:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ForwardPass:
     losses: dict[str, Tensor]
     latents: list[Tensor]  # of each level, from the base up
     codes: list[Tensor]
@@ -205,7 +205,7 @@ class Network(nn.Module):
             latents.append(level(latents[-1]))
         return latents
 
-    def forward(self, examples: Examples) -> Outcome:
+    def forward(self, examples: TrainingBatch) -> ForwardPass:
         latents = self.latents(self.base(examples.noisy))
         quantised, codes, codebook_losses, commitments = zip(
             *(codebook(latent) for codebook, latent in zip(self.codebooks, latents, strict=True)), strict=True
@@ -223,9 +223,9 @@ class Network(nn.Module):
             "codebook": torch.stack(codebook_losses).sum(),
             "commitment": torch.stack(commitments).sum(),
         }
-        return Outcome(losses, latents, list(codes))
+        return ForwardPass(losses, latents, list(codes))
 
-    def _policy_loss(self, predicted: Tensor, examples: Examples) -> Tensor:
+    def _policy_loss(self, predicted: Tensor, examples: TrainingBatch) -> Tensor:
         logits, axes = predicted[:, : self.design.choices], predicted[:, self.design.choices :]
         parts = [functional.cross_entropy(logits, examples.choice)] if self.design.choices else []
         parts += [functional.huber_loss(axes, examples.axes)] if self.design.axes else []

@@ -8,8 +8,8 @@ import msgspec
 import numpy as np
 
 from playprint.features.actions import ActionCoder
+from playprint.features.frame_features import Projection
 from playprint.features.observations import ObservationCoder
-from playprint.features.sight import Projection
 from playprint.recordings.batch import Batch
 from playprint.recordings.frames import STACK
 from playprint.recordings.recording import Recording

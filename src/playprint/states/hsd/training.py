@@ -4,15 +4,17 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-import msgspec
 import numpy as np
 import torch
 
 from playprint.states.hsd.corpus import Corpus, Feeder
 from playprint.states.hsd.design import Design, Training
 from playprint.states.hsd.devices import choose_device, mixed_precision
-from playprint.states.hsd.network import Examples, Network, Outcome
-from playprint.support import archive, progress
+from playprint.states.hsd.network import ForwardPass, Network, TrainingBatch
+from playprint.storage import archive
+from playprint.storage.catalogue import CHECKPOINT
+from playprint.storage.forms.checkpoint_1 import CheckpointV1
+from playprint.support import progress
 from playprint.support.arrays import Array, Floats
 
 BATCH = 64
@@ -23,14 +25,6 @@ REVIVE_UNTIL = 0.7  # of the budget, so that revived codes have time to settle
 FIRST_SPREAD = 0.5
 STUCK_SHARE = 0.95
 SECONDS_BETWEEN_CHECKPOINTS = 20
-
-
-class _Checkpoint(msgspec.Struct):
-    task: str
-    step: int
-    seconds: float
-    weights: dict[str, Floats]
-    moments: dict[int, dict[str, Floats]]
 
 
 def train(corpus: Corpus, design: Design, training: Training, seed: int) -> tuple[Network, int]:
@@ -85,7 +79,7 @@ def new_network(design: Design, seed: int) -> Network:
 
 
 @torch.no_grad()
-def spread_out(network: Network, examples: Examples) -> None:
+def spread_out(network: Network, examples: TrainingBatch) -> None:
     """Centre and scale the encoders' layers on real play, and scale the codes to match.
 
     One frame differs so little from the next that a network left as drawn gives them all one code.
@@ -113,7 +107,7 @@ def weights_of(network: Network) -> dict[str, Floats]:
     return {name: _array(tensor) for name, tensor in network.state_dict().items()}
 
 
-def _counted(usage: list[torch.Tensor], network: Network, outcome: Outcome) -> list[torch.Tensor]:
+def _counted(usage: list[torch.Tensor], network: Network, outcome: ForwardPass) -> list[torch.Tensor]:
     """Add to each level's count of each code in each cell."""
     usage = usage or [
         codes.new_zeros(len(codebook.vectors), codes.shape[1])
@@ -127,7 +121,7 @@ def _counted(usage: list[torch.Tensor], network: Network, outcome: Outcome) -> l
 
 @torch.no_grad()
 def revive(
-    network: Network, outcome: Outcome, usage: list[torch.Tensor], random: np.random.Generator
+    network: Network, outcome: ForwardPass, usage: list[torch.Tensor], random: np.random.Generator
 ) -> None:
     """Move unused codes to where the data is, and cells that always give one code to between the codes."""
     for level, (codebook, latent, counts) in enumerate(
@@ -154,15 +148,15 @@ def _save(
         number: {name: _array(tensor) for name, tensor in state.items() if name != "step"}
         for number, state in optimiser.state_dict()["state"].items()
     }
-    archive.save(path, _Checkpoint(task, step, seconds, weights_of(network), moments), "checkpoint", 1)
+    archive.save(path, CHECKPOINT, CheckpointV1(task, step, seconds, weights_of(network), moments))
 
 
 def _resume(path: Path | None, task: str, network: Network, optimiser: torch.optim.Adam) -> tuple[int, float]:
     """Return the steps and seconds spent already. A checkpoint of other play or options is passed over."""
-    if (
-        not (path and path.exists())
-        or (saved := archive.load(path, _Checkpoint, "checkpoint", 1)).task != task
-    ):
+    if not (path and path.exists()):
+        return 0, 0.0
+    saved = archive.load(path, CHECKPOINT, lambda form: form)
+    if saved.task != task:
         return 0, 0.0
     network.load_state_dict({name: torch.tensor(array) for name, array in saved.weights.items()})
     for number, weight in enumerate(network.parameters()):

@@ -1,1 +1,0 @@
-"""What joins the parts: fitted models, comparison, identification and their results."""

@@ -1,0 +1,1 @@
+"""Observations, frames and actions as a network's inputs and targets."""

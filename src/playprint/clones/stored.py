@@ -1,0 +1,42 @@
+"""Which class of the clones stands for which stored form."""
+
+from playprint.clones.action_bins import ActionBins
+from playprint.clones.baselines import Baselines
+from playprint.clones.encoding.actions import ActionEncoder, ActionHead, AxisRange
+from playprint.clones.encoding.frames import FrameEncoder
+from playprint.clones.encoding.geometry import PlanarVectors
+from playprint.clones.encoding.memory import Memory
+from playprint.clones.encoding.observations import ObservationEncoder
+from playprint.clones.encoding.pipeline import FeaturePipeline
+from playprint.clones.networks import Networks
+from playprint.recordings.holdout import TrainingManifest
+from playprint.recordings.stored import SCHEMA_CLASSES
+from playprint.recordings.stretches import Stretches
+from playprint.storage.forms import clones_1 as v1
+from playprint.storage.translation import Translation
+
+TRANSLATION = Translation(
+    {
+        **SCHEMA_CLASSES,
+        v1.ActionBinsV1: ActionBins,
+        v1.ActionEncoderV1: ActionEncoder,
+        v1.ActionHeadV1: ActionHead,
+        v1.AxisRangeV1: AxisRange,
+        v1.BaselinesV1: Baselines,
+        v1.FeaturePipelineV1: FeaturePipeline,
+        v1.FrameEncoderV1: FrameEncoder,
+        v1.MemoryV1: Memory,
+        v1.NetworksV1: Networks,
+        v1.ObservationEncoderV1: ObservationEncoder,
+        v1.PlanarVectorsV1: PlanarVectors,
+        v1.StretchesV1: Stretches,
+        v1.TrainingManifestV1: TrainingManifest,
+    },
+    attributes={
+        v1.FeaturePipelineV1: {
+            "senses": "observation_encoder",
+            "eyes": "frame_encoder",
+            "controls": "action_encoder",
+        },
+    },
+)

@@ -1,0 +1,1 @@
+"""How differently players play, and whether each difference is real."""

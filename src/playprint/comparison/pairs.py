@@ -1,0 +1,188 @@
+"""How differently players play, and whether each difference is real."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from playprint.comparison.coverage import notes_on_sharing, notes_on_states, states_in_use
+from playprint.comparison.encoder import Encoder
+from playprint.comparison.permutation import PermutationResult, PermutationTest, benjamini_hochberg
+from playprint.comparison.results import Comparison, Neighbour
+from playprint.recordings.recording import Recording
+from playprint.recordings.splits import resampling_blocks, runs
+from playprint.style.frechet import frechet_distances
+from playprint.style.measures import Measure, Measured, all_pairs, nearest
+from playprint.support import workers
+from playprint.support.arrays import Array, Floats, Ints
+from playprint.support.errors import counted
+
+USUAL_RESAMPLES = 999
+FEWER_RESAMPLES = 499
+PAIRS_WITH_USUAL_RESAMPLES = 200
+MOST_TESTED_PAIRS = 1000
+
+
+def compare_players(
+    recording: Recording, encoder: Encoder, measure: Measure, resamples: int | None, seed: int
+) -> Comparison:
+    """With `resamples` None, choose how much to test so that it stays quick."""
+    count = len(recording.players)
+    blocks = None if resamples == 0 else resampling_blocks(recording.episodes)
+    cut = blocks.cut if blocks else runs(recording.episodes).cut
+    profiles = encoder.profiles(recording, cut, all_scales=not measure.is_distance)
+    measured = all_pairs(profiles.regrouped(blocks.player) if blocks else profiles, count, measure)
+
+    noise, p_value, p_adjusted = (np.full((count, count), np.nan) for _ in range(3))
+    permuted: Array = np.full((count, count), None)
+    considered = ~np.tri(count, dtype=bool) if measure.is_symmetric else ~np.eye(count, dtype=bool)
+    pairs: Ints = np.argwhere(considered & (measured.overlap > 0))
+    notes = [
+        *recording.notes,
+        *notes_on_states(encoder, recording),
+        *notes_on_sharing(encoder, measured, considered),
+    ]
+    if count == 1:
+        notes.append(
+            "There is only one player, so nothing to compare. Name the column of players with --player-column."
+        )
+    if blocks and len(pairs):
+        if resamples is None:
+            resamples = USUAL_RESAMPLES if len(pairs) <= PAIRS_WITH_USUAL_RESAMPLES else FEWER_RESAMPLES
+            if len(pairs) > MOST_TESTED_PAIRS:
+                notes.append(
+                    f"To stay quick, only the {MOST_TESTED_PAIRS:,} closest of {len(pairs):,} pairs were tested, "
+                    f"each player's nearest first. Give --resamples {resamples} to test them all."
+                )
+                pairs = closest(
+                    pairs, measured.value if measure.is_distance else -measured.value, MOST_TESTED_PAIRS
+                )
+        verdicts = _test(PermutationTest(profiles, blocks, measure), pairs, measured, resamples, seed)
+        tested = [verdict for verdict in verdicts if verdict]
+        rows, columns = pairs[[verdict is not None for verdict in verdicts]].T
+        p_values = np.array([verdict.p_value for verdict in tested])
+        kinds = [_named(verdict.permuted, recording) for verdict in tested]
+        for cells in [(rows, columns), (columns, rows)] if measure.is_symmetric else [(rows, columns)]:
+            noise[cells] = [verdict.noise for verdict in tested]
+            p_value[cells], p_adjusted[cells], permuted[cells] = p_values, benjamini_hochberg(p_values), kinds
+        notes += _notes_on_tests(
+            Counter(kinds), len(pairs) - len(tested), resamples, bool(recording.episodes.levels)
+        )
+
+    return Comparison(
+        players=list(recording.players),
+        measure=measure.name,
+        states=encoder.kind,
+        states_in_use=states_in_use(profiles),
+        distance=measured.value if measure.is_distance else None,
+        similarity=None if measure.is_distance else measured.value,
+        directed=measured.directed if measure.is_distance else None,
+        overlap=measured.overlap,
+        noise=noise,
+        p_value=p_value,
+        p_adjusted=p_adjusted,
+        permuted=permuted,
+        resamples=resamples or 0,
+        notes=notes,
+    )
+
+
+def compare_nearest(recording: Recording, encoder: Encoder, measure: Measure, count: int) -> Comparison:
+    names, empty = recording.players, np.empty((0, 0))
+    profiles = encoder.profiles(recording, runs(recording.episodes).cut, all_scales=not measure.is_distance)
+    neighbours = [
+        [
+            Neighbour(player=names[other], value=float(value))
+            for other, value in zip(*own, strict=True)
+            if not np.isnan(value)
+        ]
+        for own in zip(*nearest(profiles, len(names), measure, count), strict=True)
+    ]
+    note = "Only each player's nearest are given, and none is tested. Compare a few players to test them."
+    return Comparison(
+        players=list(names),
+        measure=measure.name,
+        states=encoder.kind,
+        states_in_use=states_in_use(profiles),
+        distance=None,
+        similarity=None,
+        directed=None,
+        overlap=empty,
+        noise=empty,
+        p_value=empty,
+        p_adjusted=empty,
+        permuted=empty,
+        resamples=0,
+        nearest=dict(zip(names, neighbours, strict=True)),
+        notes=[*recording.notes, *notes_on_states(encoder, recording), note],
+    )
+
+
+def compare_latents(recording: Recording, encoder: Encoder) -> Comparison:
+    distance = frechet_distances(encoder.gaussians(recording, runs(recording.episodes).cut))
+    undefined = np.full(distance.shape, np.nan)
+    return Comparison(
+        players=list(recording.players),
+        measure="fid",
+        states=encoder.kind,
+        states_in_use=None,
+        distance=distance,
+        similarity=None,
+        directed=None,
+        overlap=undefined,
+        noise=undefined,
+        p_value=undefined,
+        p_adjusted=undefined,
+        permuted=np.full(distance.shape, None),
+        resamples=0,
+        notes=[*recording.notes, "fid compares what the players saw, not what they did, and is not tested."],
+    )
+
+
+def _test(
+    test: PermutationTest, pairs: Ints, measured: Measured, resamples: int, seed: int
+) -> list[PermutationResult | None]:
+    def run(pair: list[int]) -> PermutationResult | None:
+        first, second = pair
+        return test.run(
+            first, second, measured.kernel_width[first], resamples, np.random.default_rng([seed, *pair])
+        )
+
+    return list(workers.each("Testing differences", run, pairs.tolist()))
+
+
+def closest(pairs: Ints, apart: Floats, most: int) -> Ints:
+    """Keep the pairs whose difference is most in doubt: everyone's nearest, then their second nearest..."""
+    apart = np.where(np.eye(len(apart), dtype=bool), np.nan, apart)
+    rank = np.argsort(np.argsort(apart, axis=1), axis=1)
+    rows, columns = pairs.T
+    order = np.lexsort((apart[rows, columns], np.minimum(rank[rows, columns], rank[columns, rows])))
+    return pairs[np.sort(order[:most])]
+
+
+def unlikeness(comparison: Comparison) -> Floats:
+    """Return the measure as a symmetric distance."""
+    values = comparison.distance if comparison.similarity is None else 1 - comparison.similarity
+    assert values is not None
+    return np.asarray((values + values.T) / 2 * (1 - np.eye(len(values))))
+
+
+def _named(kind: str, recording: Recording) -> str:
+    return "episodes" if kind == "sessions" and recording.episodes.session_names is None else kind
+
+
+def _notes_on_tests(kinds: Counter[str], untestable: int, resamples: int, has_levels: bool) -> Iterator[str]:
+    within = ", within each level that both played" if has_levels else ""
+    for kind in "sessions", "episodes":
+        if kinds[kind]:
+            yield f"For {counted(kinds[kind], 'pair')}, whole {kind} were permuted{within}."
+    if kinds["blocks"]:
+        yield (
+            f"For {counted(kinds['blocks'], 'pair')}, episodes were too few, so long blocks of steps were "
+            f"permuted{within}. That cannot tell a player's style from the mood of one episode."
+        )
+    if untestable:
+        shared = " on levels that both played" if has_levels else ""
+        yield f"For {counted(untestable, 'pair')} there is too little play{shared} for p to reach 0.05."
+    if kinds and resamples < 20:
+        yield f"With {counted(resamples, 'resample')}, p cannot fall under 0.05. Give --resamples 199 or more."

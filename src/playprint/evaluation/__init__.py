@@ -1,0 +1,1 @@
+"""How good clones are: on recorded play, in the game, and in the eyes of people."""

@@ -1,0 +1,1 @@
+"""Freitas's recognition study: its answers, and their tests."""

@@ -1,0 +1,126 @@
+"""Whether clones that play on their own pass for their players."""
+
+import msgspec
+import numpy as np
+
+from playprint.clones.encoding.pipeline import FeaturePipeline
+from playprint.comparison.encoder import Encoder
+from playprint.comparison.settings import DISTANCE
+from playprint.evaluation.behaviour import conducts
+from playprint.evaluation.results import Verdict, Verification
+from playprint.identification import matching
+from playprint.identification.identifier import Identifier
+from playprint.insights.explain.habits import find_habits
+from playprint.recordings.recording import Recording
+from playprint.recordings.splits import Cut, runs
+from playprint.style.measures import against
+from playprint.style.profiles import Profiles
+from playprint.support.arrays import Floats, Ints, offsets
+from playprint.support.errors import listing
+
+STRANGER_PRIOR = 0.5
+
+
+def judge(
+    pipeline: FeaturePipeline,
+    people: Recording,
+    all_play: Recording,
+    played: Recording,
+    encoder: Encoder,
+    seed: int,
+) -> Verification:
+    """Each of `played`'s players is the clone of the person of that name.
+
+    The judge learns from `people` alone. Only the people's rates and habits, which judge nothing, come from `all_play`.
+    """
+    encoder.require_compatible(played)
+    identifier = Identifier.fit(people, encoder, seed)
+    identified = matching.by_likelihood(
+        played,
+        runs(played.episodes),
+        people.players,
+        encoder,
+        identifier,
+        STRANGER_PRIOR,
+    )
+    from_people, from_clones = _distances(people, played, encoder)
+    of_people, of_clones = conducts(pipeline, all_play, played)
+    places = {name: place for place, name in enumerate(people.players)}
+    pairs = {
+        name: (len(places) + clone, [places[name]], "the player")
+        for clone, name in enumerate(played.players)
+        if name in places
+    }
+    departures = dict(zip(pairs, find_habits([all_play, played], list(pairs.values()), seed), strict=True))
+    verdicts = {}
+    for clone, match in enumerate(identified.matches):
+        if (player := places.get(match.unknown)) is not None:
+            verdicts[match.unknown] = Verdict(
+                identified_as=match.player,
+                probability=match.probability,
+                stranger_probability=match.stranger_probability,
+                distance=_median(from_clones[[clone], player]),
+                own_distance=_median(from_people[[player], player]),
+                others_distance=_median(np.delete(from_people[:, player], player)),
+                clone=of_clones[match.unknown],
+                player=of_people[match.unknown],
+                departures=departures[match.unknown],
+            )
+    notes = [*people.notes, *identified.notes]
+    if unmatched := [name for name in played.players if name not in verdicts]:
+        notes.append(
+            f"The people's play has nobody named {listing(unmatched)}, so there is no verdict on them."
+        )
+    if len(people.players) == 1:
+        notes.append("With one player there is nobody to be mistaken for. Go by the distances and the rates.")
+    return Verification(
+        players=verdicts,
+        judged_from=people.steps,
+        step_seconds=people.schema.step_seconds or played.schema.step_seconds,
+        notes=notes,
+    )
+
+
+def _distances(people: Recording, played: Recording, encoder: Encoder) -> tuple[Floats, Floats]:
+    """Return the distances to each person's first half: from everyone's second half, and from each clone.
+
+    A distance shrinks with more play, so a clone and its player's second half give equally many steps.
+    """
+    totals, count = people.episodes.player_steps, len(people.players)
+    halves = dict(zip(people.players, (totals // 2).tolist(), strict=True))
+    clone_steps = dict(zip(played.players, played.episodes.player_steps.tolist(), strict=True))
+    amounts = {
+        name: min(halves.get(name, steps), clone_steps.get(name, steps))
+        for name, steps in (halves | clone_steps).items()
+    }
+    parts = [
+        _profiles(encoder, people, totals // 2, np.array([amounts[name] for name in people.players]), 0),
+        _profiles(
+            encoder,
+            played,
+            0 * played.episodes.player_steps,
+            np.array([amounts[name] for name in played.players]),
+            count,
+        ),
+        _profiles(encoder, people, 0 * totals, totals // 2, count + len(played.players)),
+    ]
+    measure = encoder.measure(DISTANCE)
+    values = against(Profiles.sum(parts), count + len(played.players), count, measure).value
+    return values[:count], values[count:]
+
+
+def _profiles(
+    encoder: Encoder, recording: Recording, skipped: Ints, steps: Ints, first_owner: int
+) -> Profiles:
+    """Take `steps` of each player's play, after the first `skipped`."""
+    begins, count = offsets(recording.episodes.player_steps)[:-1] + skipped, len(steps)
+    starts = np.append(0, np.column_stack([begins, begins + steps]))
+    owner = np.append(count, np.column_stack([np.arange(count), np.full(count, count)]))
+    profiles = encoder.profiles(recording, Cut(starts, owner), all_scales=False)
+    profiles = profiles.rows(profiles.owner < count)
+    return msgspec.structs.replace(profiles, owner=profiles.owner + first_owner)
+
+
+def _median(distances: Floats) -> float | None:
+    defined = distances[~np.isnan(distances)]
+    return float(np.median(defined)) if len(defined) else None

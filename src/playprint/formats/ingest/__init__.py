@@ -1,0 +1,1 @@
+"""The stages that every table goes through, whatever its format."""

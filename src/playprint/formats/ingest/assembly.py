@@ -1,0 +1,295 @@
+"""Joining tables, whose columns have their standard names and types, into one Recording."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from statistics import median
+
+import numpy as np
+import pyarrow as pa
+
+from playprint.formats.ingest import file_warnings
+from playprint.formats.ingest.inference import case_twins, describe_actions, fields_of
+from playprint.formats.ingest.ordering import Ordered, put_in_order
+from playprint.formats.ingest.roles import UNUSED, column_named
+from playprint.formats.ingest.spellings import with_one_spelling
+from playprint.formats.options import ReadOptions
+from playprint.formats.source import Source
+from playprint.recordings.episodes import Episodes
+from playprint.recordings.recording import Part, Recording
+from playprint.recordings.schema import KEY_COLUMNS, Schema
+from playprint.recordings.values import elements, is_vector
+from playprint.support import progress
+from playprint.support.arrays import Ints, offsets
+from playprint.support.errors import PlayprintError, listing
+
+LONG_VECTOR = 1000
+
+
+@dataclass(frozen=True)
+class Table:
+    """A source, and the names for its player and episode if it has no such columns."""
+
+    source: Source
+    player: str
+    episode: str
+    label: str
+    options: ReadOptions
+
+
+def assemble(name: str, tables: Sequence[Table], notes: Sequence[str]) -> Recording:
+    sources, options = (
+        _with_every_key([table.source for table in tables]),
+        max((table.options for table in tables), key=len),
+    )
+    columns, partial = _shared_columns(sources)
+    conformed = [_conformed(source, columns) for source in sources]
+    fields = [
+        field
+        for column in columns
+        if column.name.startswith(("obs_", "act_"))
+        for field in fields_of(column.name, column.type, conformed)
+    ]
+    _require_usable(name, [field.name for field in fields], partial)
+    conformed, spelling_notes = with_one_spelling(conformed)
+    actions, action_notes = describe_actions(
+        [f for f in fields if f.column.startswith("act_")], conformed, options
+    )
+
+    ordered = [
+        put_in_order(
+            table.source, "s" if table.source.step_seconds else table.options.get("time_unit") or "s"
+        )
+        for table in progress.tracked("Indexing", tables, len(tables))
+    ]
+    episodes, first_steps = _index(tables, ordered)
+    parts = [
+        Part(replace(one, source=source).stream, starts, one.lengths)
+        for one, source, starts in zip(ordered, conformed, first_steps, strict=True)
+    ]
+
+    declared = [source.declared for source in sources if source.declared]
+    games = {schema.game for schema in declared if schema.game}
+    durations = {
+        one.source.name: duration
+        for one in ordered
+        if (
+            duration := one.source.step_seconds
+            or (one.source.declared and one.source.declared.step_seconds)
+            or one.step_seconds
+        )
+    }
+    sensors = {schema.sensors for schema in declared if schema.sensors}
+    uneven = [
+        one
+        for one, table in zip(ordered, tables, strict=True)
+        if one.is_uneven and table.options.get("tick") is None
+    ]
+    schema = Schema(
+        observations=tuple(field for field in fields if field.column.startswith("obs_")),
+        actions=tuple(actions),
+        game=games.pop() if len(games) == 1 else None,
+        step_seconds=median(durations.values()) if durations else None,
+        sensors=sensors.pop() if len(sensors) == 1 else (),
+    )
+    notes = [
+        *notes,
+        *(note for source in sources for note in source.notes),
+        *file_warnings.on_uneven_timing([one.source.name for one in uneven]),
+        *file_warnings.on_durations({} if uneven else durations),
+        *file_warnings.on_confounding(
+            "level",
+            {
+                (episodes.players[player], level)
+                for player, level in zip(episodes.player.tolist(), episodes.level.tolist(), strict=True)
+            },
+        ),
+        *file_warnings.on_confounding("build", _builds(tables, ordered, sources)),
+        *spelling_notes,
+        *action_notes,
+        *case_twins("player", episodes.players),
+        *case_twins("level", episodes.levels),
+    ]
+    notes += [
+        f"{field.column} is read as over {LONG_VECTOR:,} separate numbers. "
+        "If it is a picture, store it as height x width x channels."
+        for field in fields
+        if field.index == LONG_VECTOR
+    ]
+    if partial:
+        notes.append(f"Not every file has {listing(partial)}. Only the columns that all have are used.")
+    return Recording(
+        name, schema, episodes, columns, parts, tuple(notes), any(one.step_ranges is None for one in uneven)
+    )
+
+
+def _with_every_key(sources: Sequence[Source]) -> list[Source]:
+    """A key that a log of events never mentions was not pressed there."""
+    keys = dict.fromkeys(key for source in sources for key in source.keys if key in source.columns.names)
+    return [
+        source.with_constants({key: 0 for key in keys if key not in source.columns.names})
+        if source.keys
+        else source
+        for source in sources
+    ]
+
+
+def _builds(
+    tables: Sequence[Table], ordered: Sequence[Ordered], sources: Sequence[Source]
+) -> Iterator[tuple[str, object]]:
+    """Yield each player with each build that they played, which shows in a column of that name or in what it logs."""
+    for table, one, source in zip(tables, ordered, sources, strict=True):
+        names, builds = source.columns.names, [None] * len(one.lengths)
+        logged = frozenset(name for name in names if name.startswith(("obs_", "act_")))
+        if column := column_named(source, "build"):
+            firsts = offsets(one.lengths)[:-1]
+            builds = (
+                source.column(column).take(firsts if one.order is None else one.order[firsts]).to_pylist()
+            )
+        for player, build in zip(one.keys.get("player") or [table.player] * len(builds), builds, strict=True):
+            yield player, (str(build), logged)
+
+
+def _shared_columns(sources: Sequence[Source]) -> tuple[pa.Schema, list[str]]:
+    """Return one type for each column, and the features that are set aside because some files lack them."""
+    holders: dict[str, list[Source]] = defaultdict(list)
+    for source in sources:
+        for name in source.columns.names:
+            holders[name].append(source)
+    columns, partial = {}, []
+    for name, having in holders.items():
+        is_partial = len(having) < len(sources)
+        if name in KEY_COLUMNS:
+            continue
+        if is_partial and name.startswith(("obs_", "act_")):
+            partial.append(name)
+        columns[UNUSED + name if name in partial or (is_partial and name == "step") else name] = _one_type(
+            name, having
+        )
+    return pa.schema(columns), partial
+
+
+def _one_type(name: str, sources: Sequence[Source]) -> pa.DataType:
+    kinds = {source.columns.field(name).type: source for source in sources}
+    filled = [kind for kind in kinds if not pa.types.is_null(kind)]
+    if len(filled) <= 1:
+        return filled[0] if filled else pa.float64()
+    if all(is_vector(kind) and not is_vector(kind.value_type) for kind in filled):
+        return pa.list_(_one_scalar_type([elements(pa.nulls(0, kind)).type for kind in filled]))
+    if not any(pa.types.is_nested(kind) for kind in filled):
+        return _one_scalar_type(filled)
+    first, other = filled[:2]
+    raise PlayprintError(
+        f"{kinds[other].name}, column {name}: it holds {other}, but {first} in {kinds[first].name}. "
+        "Give the column one shape in every file, or leave it out."
+    )
+
+
+def _one_scalar_type(kinds: Sequence[pa.DataType]) -> pa.DataType:
+    whole = [
+        pa.types.is_signed_integer(kind) or pa.types.is_boolean(kind) or pa.types.is_null(kind)
+        for kind in kinds
+    ]
+    if all(whole):
+        return pa.int64()
+    numeric = (pa.types.is_floating(kind) or pa.types.is_integer(kind) for kind in kinds)
+    return pa.float64() if all(map(any, zip(whole, numeric, strict=True))) else pa.string()
+
+
+def _conformed(source: Source, columns: pa.Schema) -> Source:
+    """Return the source with exactly these columns: cast, or empty where it lacks them."""
+    own = set(source.columns.names)
+    anchor = next(name for name in source.columns.names if name.startswith("act_"))
+
+    def stream(names: Sequence[str]) -> Iterator[pa.Table]:
+        origins = {name: name if name in own else name.removeprefix(UNUSED) for name in names}
+        present = list(dict.fromkeys(origin for origin in origins.values() if origin in own))
+        for table in source.stream(present or [anchor]):
+            yield pa.table(
+                {
+                    name: (table[origin] if origin in own else pa.nulls(len(table))).cast(
+                        columns.field(name).type, safe=False
+                    )
+                    for name, origin in origins.items()
+                }
+            )
+
+    return replace(source, columns=columns, stream=stream)
+
+
+def _require_usable(name: str, fields: Sequence[str], partial: Sequence[str]) -> None:
+    if not any(field.startswith("act_") for field in fields):
+        cause = f"only some files have {listing(partial)}" if partial else "the action vectors are empty"
+        raise PlayprintError(
+            f"{name}: no action can be used, as {cause}. Record the same actions everywhere."
+        )
+    if len(set(fields)) < len(fields):
+        twin = next(field for field in fields if fields.count(field) > 1)
+        raise PlayprintError(
+            f"{name}: {twin} is both a column and an element of a vector. Rename the column."
+        )
+
+
+@dataclass
+class _Episode:
+    player: str
+    name: str
+    session: str
+    level: str
+    file: str
+    steps: int = 0
+    last_step: float = np.inf
+
+
+def _index(tables: Sequence[Table], ordered: Sequence[Ordered]) -> tuple[Episodes, list[Ints]]:
+    """Return the episodes, and for each table the index at which each of its stretches starts.
+
+    A name that comes again in a later file is the same episode if its steps go on from there, as in
+    a table cut into shards. If they start over, it is a new one.
+    """
+    found: list[_Episode] = []
+    latest: dict[tuple[str, ...], int] = {}
+    places: list[list[tuple[int, int]]] = []
+    for table, one in zip(tables, ordered, strict=True):
+        defaults = {"player": table.player, "episode": table.episode, "session": "", "level": ""}
+        keys = [one.keys.get(name) or [defaults[name]] * len(one.lengths) for name in KEY_COLUMNS]
+        ranges = (
+            [(-np.inf, np.inf)] * len(one.lengths) if one.step_ranges is None else one.step_ranges.tolist()
+        )
+        places.append([])
+        for key, length, (first, last) in zip(
+            zip(*keys, strict=True), one.lengths.tolist(), ranges, strict=True
+        ):
+            if key not in latest or first <= found[latest[key]].last_step:
+                latest[key] = len(found)
+                found.append(_Episode(key[0], key[1], key[2], key[3], table.label))
+            episode = found[latest[key]]
+            places[-1].append((latest[key], episode.steps))
+            episode.steps += length
+            episode.last_step = last
+
+    _make_names_unique(found)
+    has = {name: any(name in one.keys for one in ordered) for name in ("session", "level")}
+    episodes, place = Episodes.sort(
+        [episode.player for episode in found],
+        [episode.name for episode in found],
+        [episode.session or episode.name for episode in found] if has["session"] else None,
+        [episode.level for episode in found] if has["level"] else None,
+        np.array([episode.steps for episode in found]),
+    )
+    pairs = [np.array(stretches).T for stretches in places]
+    return episodes, [episodes.starts[place[number]] + offset for number, offset in pairs]
+
+
+def _make_names_unique(episodes: Sequence[_Episode]) -> None:
+    """Where a player's episodes share a name, put in front of it whatever tells them apart."""
+    namesakes: dict[tuple[str, str], list[_Episode]] = defaultdict(list)
+    for episode in episodes:
+        namesakes[episode.player, episode.name].append(episode)
+    for group in namesakes.values():
+        if len(group) > 1:
+            telling = [
+                part for part in ("file", "session", "level") if len({getattr(e, part) for e in group}) > 1
+            ]
+            for episode in group:
+                episode.name = "/".join([*(getattr(episode, part) for part in telling), episode.name])

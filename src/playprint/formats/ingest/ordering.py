@@ -1,0 +1,131 @@
+"""Finding one table's episodes, and putting its rows in order."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from playprint.formats.ingest import times
+from playprint.formats.source import Source, abridged
+from playprint.recordings.schema import KEY_COLUMNS
+from playprint.recordings.values import as_numbers
+from playprint.support.arrays import Floats, Ints, changes, group_numbers
+from playprint.support.errors import PlayprintError
+
+UNEVEN_SHARE = 0.15
+
+
+@dataclass(frozen=True)
+class Ordered:
+    """A table's stretches: rows that share player, episode, session and level, in order of play."""
+
+    source: Source
+    keys: dict[str, list[str]]  # for the key columns that it has, each stretch's value
+    lengths: Ints
+    step_ranges: Floats | None  # each stretch's first and last step, if the table numbers them
+    step_seconds: float | None
+    is_uneven: bool
+    order: Ints | None  # None where the rows are in order already, and so can be streamed
+
+    def stream(self, columns: Sequence[str]) -> Iterator[pa.Table]:
+        if self.order is None:
+            return self.source.stream(columns)
+        return iter([self.source.load(columns).take(self.order)])
+
+
+def put_in_order(source: Source, time_unit: str = "s") -> Ordered:
+    keys = {name: _key(source, name) for name in KEY_COLUMNS if name in source.columns.names}
+    codes = [key.indices.to_numpy() for key in keys.values()] or [np.zeros(source.rows, dtype=np.int8)]
+    openers = np.flatnonzero(changes(*codes))
+    stretch = np.repeat(
+        group_numbers(*(code[openers] for code in codes)), np.diff(openers, append=source.rows)
+    )
+    steps, seconds = _steps_and_seconds(source, time_unit)
+    moments = next((moments for moments in (steps, seconds) if moments is not None), np.arange(source.rows))
+
+    goes_back = (np.diff(moments) < 0) & (np.diff(stretch) == 0)
+    is_ordered = stretch.max() + 1 == len(openers) and not goes_back.any()
+    order = np.arange(source.rows) if is_ordered else np.lexsort((moments, stretch))
+    opens = changes(stretch[order])
+    starts = np.flatnonzero(opens)
+    lengths = np.diff(starts, append=source.rows)
+
+    step_ranges = None
+    if steps is not None:
+        _refuse_repeated_steps(source, steps, order[~changes(stretch[order], steps[order])])
+        step_ranges = steps[order[np.column_stack([starts, starts + lengths - 1])]]
+    durations = np.empty(0) if seconds is None else np.diff(seconds[order])[~opens[1:]]
+    durations = durations[np.isfinite(durations)]
+    typical = float(f"{np.median(durations):.6g}") if len(durations) else 0
+    return Ordered(
+        source,
+        {name: key.take(order[starts]).dictionary_decode().to_pylist() for name, key in keys.items()},
+        lengths,
+        step_ranges,
+        typical if typical > 0 else None,
+        _is_uneven(durations),
+        None if is_ordered else order,
+    )
+
+
+def _is_uneven(durations: Floats) -> bool:
+    """A frame rate that wavers, a pause and a clock too coarse for its steps are all even enough."""
+    if len(durations) < 5 or not durations.any():
+        return False
+    typical, lengths = np.median(durations), np.unique(durations.round(6))
+    if typical == 0 and len(lengths) == 2 and durations.mean() < lengths[1] / 2:
+        return False
+    return bool(typical == 0 or np.mean(np.abs(durations / typical - 1) > 0.6) > UNEVEN_SHARE)
+
+
+def _key(source: Source, name: str) -> pa.DictionaryArray:
+    column = source.column(name)
+    if column.null_count and name in ("player", "episode"):
+        row = pc.index(column.is_valid(), False).as_py()
+        raise source.error(row, name, f"the cell is empty. Give every step its {name}, or remove the row.")
+    return pc.dictionary_encode(column.fill_null(""))
+
+
+def _steps_and_seconds(source: Source, unit: str) -> tuple[Floats | None, Floats | None]:
+    names = source.columns.names
+    if "step" not in names:
+        return None, _complete(source, "time", times.seconds(source, unit)) if "time" in names else None
+    steps = _complete(source, "step", _step_numbers(source))
+    # The steps give the order, so times that cannot be read cost only the step's duration.
+    with suppress(PlayprintError):
+        return steps, times.seconds(source, unit) if "time" in names else None
+    return steps, None
+
+
+def _step_numbers(source: Source) -> Floats:
+    column = source.column("step")
+    try:
+        return as_numbers(column)
+    except pa.ArrowException as error:
+        cells = column.to_pylist()
+        row = next((row for row, cell in enumerate(cells) if not str(cell).isdecimal()), 0)
+        problem = f"{abridged(cells[row])} is not a number. Correct it, or choose another --step-column."
+        raise source.error(row, "step", problem) from error
+
+
+def _complete(source: Source, name: str, moments: Floats) -> Floats:
+    missing = np.flatnonzero(~np.isfinite(moments))
+    if len(missing):
+        raise source.error(
+            missing[0], name, "there is no value to order the step by. Fill it in, or remove the row."
+        )
+    return moments
+
+
+def _refuse_repeated_steps(source: Source, steps: Floats, repeats: Ints) -> None:
+    if len(repeats):
+        row = repeats.min()
+        raise source.error(
+            row,
+            "step",
+            f"step {steps[row]:.15g} comes twice in one episode. If these are different episodes or players, "
+            "name their column with --episode-column or --player-column; if not, remove one of the rows.",
+        )

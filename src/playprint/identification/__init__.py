@@ -1,0 +1,1 @@
+"""Who played this: views of known play, their evidence, and its calibration."""

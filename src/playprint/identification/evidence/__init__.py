@@ -1,0 +1,1 @@
+"""Counts in, log-likelihood ratios out. These are pure functions on arrays."""

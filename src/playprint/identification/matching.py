@@ -1,0 +1,150 @@
+"""Who played each unknown run."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+import msgspec
+import numpy as np
+from scipy.special import expit, logit, softmax
+
+from playprint.comparison.coverage import notes_on_sharing
+from playprint.comparison.encoder import Encoder
+from playprint.features.context import Context
+from playprint.identification.folds import RUN_LENGTHS
+from playprint.identification.identifier import LEAST_REHEARSED_RUNS, Identifier
+from playprint.identification.results import Candidate, Identification, Match
+from playprint.recordings import splits
+from playprint.recordings.recording import Recording
+from playprint.recordings.splits import Runs
+from playprint.style.frechet import frechet_distances
+from playprint.style.measures import Measure, against
+from playprint.style.profiles import Profiles
+from playprint.support.arrays import Floats
+from playprint.support.errors import counted
+
+MOST_CANDIDATES = 100
+MOST_STRETCHES = 32
+
+
+def by_likelihood(
+    unknown: Recording,
+    runs: Runs,
+    players: tuple[str, ...],
+    encoder: Encoder,
+    identifier: Identifier,
+    prior: float,
+    kept: Sequence[Context] | None = None,
+) -> Identification:
+    """A long run is weighed in stretches like those rehearsed. Whole, its rarest moves would outweigh its habits."""
+    counts = np.clip(runs.steps // max(RUN_LENGTHS), 1, MOST_STRETCHES)
+    cut, calibration = splits.divided(runs, counts), identifier.calibration
+    parts = identifier.evidence(unknown, cut, identifier.ensemble.tallies(unknown, encoder, cut, kept))
+    stretches = (
+        row
+        for part in parts
+        for row in np.column_stack(
+            [calibration.acquaintance(part), part.familiar.max(axis=1), calibration.scores(part)]
+        )
+    )
+    matches, new = [], 0
+    for run, count in enumerate(counts):
+        mean = np.mean(list(islice(stretches, count)), axis=0)
+        # One player's stretches are far from independent, so their evidence does not simply add up.
+        scores, new = mean[2:] * np.sqrt(count), new + (mean[1] < 0.5)
+        matches.append(
+            _match(
+                unknown, runs, run, players, scores, -scores, softmax(scores), expit(logit(prior) - mean[0])
+            )
+        )
+    notes = list(unknown.notes)
+    if identifier.rehearsed_runs < LEAST_REHEARSED_RUNS:
+        notes.append("There is too little known play to check the probabilities on. Take them as rough.")
+    if new:
+        notes.append(
+            f"The known play seems to lack the levels of {counted(new, 'run')}, "
+            "so only habits that carry across levels count there."
+        )
+    return Identification(
+        matches=matches, players=list(players), measure="likelihood", stranger_prior=prior, notes=notes
+    )
+
+
+def by_measure(
+    unknown: Recording,
+    runs: Runs,
+    players: tuple[str, ...],
+    encoder: Encoder,
+    known: Profiles,
+    measure: Measure,
+) -> Identification:
+    """The papers' rule: the nearest known player. An undefined distance ranks last, and ties go to the first."""
+    queries = runs.cut.owners
+    profiles = encoder.profiles(unknown, runs.cut, all_scales=not measure.is_distance)
+    profiles += msgspec.structs.replace(known, owner=known.owner + queries)
+    measured = against(profiles, queries, len(players), measure)
+    notes = list(notes_on_sharing(encoder, measured, np.ones(measured.value.shape, dtype=bool)))
+    values = measured.value
+    return _nearest(
+        unknown, runs, players, measure.name, values, values if measure.is_distance else -values, notes
+    )
+
+
+def by_latents(unknown: Recording, runs: Runs, known: Recording, encoder: Encoder) -> Identification:
+    candidates = encoder.gaussians(known, splits.runs(known.episodes).cut)
+    distances = frechet_distances(encoder.gaussians(unknown, runs.cut), candidates)
+    return _nearest(unknown, runs, known.players, "fid", distances, distances, [])
+
+
+def _nearest(
+    unknown: Recording,
+    runs: Runs,
+    players: tuple[str, ...],
+    measure: str,
+    values: Floats,
+    cost: Floats,
+    notes: list[str],
+) -> Identification:
+    undefined = np.full(len(players), np.nan)
+    # Rounding keeps true ties tied, whatever order their sums were taken in.
+    matches = [
+        _match(unknown, runs, run, players, own, cost[run].astype(np.float32), undefined, np.nan)
+        for run, own in enumerate(values)
+    ]
+    return Identification(
+        matches=matches,
+        players=list(players),
+        measure=measure,
+        stranger_prior=None,
+        notes=[*unknown.notes, *notes],
+    )
+
+
+def _match(
+    unknown: Recording,
+    runs: Runs,
+    run: int,
+    players: tuple[str, ...],
+    scores: Floats,
+    cost: Floats,
+    probabilities: Floats,
+    stranger: float,
+) -> Match:
+    candidates = [
+        Candidate(
+            player=players[known], probability=_defined(probabilities[known]), score=_defined(scores[known])
+        )
+        for known in np.argsort(cost, kind="stable")[:MOST_CANDIDATES]
+    ]
+    return Match(
+        unknown=unknown.players[runs.player[run]],
+        start=int(runs.start[run]),
+        steps=int(runs.steps[run]),
+        player=candidates[0].player,
+        probability=candidates[0].probability,
+        stranger_probability=_defined(stranger),
+        candidates=candidates,
+    )
+
+
+def _defined(number: float) -> float | None:
+    return None if np.isnan(number) else float(number)

@@ -1,0 +1,115 @@
+"""A fitted model: the states, the known players' profiles, and the views' weights."""
+
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from playprint.comparison.coverage import notes_on_states, states_in_use
+from playprint.comparison.encoder import Encoder
+from playprint.comparison.settings import SIMILARITY, StateSettings
+from playprint.identification.identifier import Identifier
+from playprint.identification.results import ModelSummary
+from playprint.recordings.holdout import fingerprints
+from playprint.recordings.recording import Recording
+from playprint.recordings.schema import natural_key
+from playprint.recordings.splits import Cut, runs
+from playprint.recordings.stretches import Stretches
+from playprint.style.measures import all_pairs
+from playprint.style.profiles import Profiles
+from playprint.support import archive
+from playprint.support.arrays import Hashes
+from playprint.support.errors import PlayprintError, counted
+from playprint.support.files import PathLike, require_writable
+
+VERSION = 1
+SCALE_EPISODES, SCALE_STEPS = 16, 1024
+
+
+class Model(msgspec.Struct, frozen=True):
+    """What `playprint.fit` returns. Its public members are `players`, `save` and `load`."""
+
+    players: tuple[str, ...]
+    steps: int
+    encoder: Encoder
+    profiles: Profiles  # on the main scale
+    pooled_profiles: Profiles  # on all scales
+    identifier: Identifier
+    similarity_scale: float
+    episodes: Hashes  # a fingerprint of each, so that none is added twice
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def fit(cls, recording: Recording, settings: StateSettings) -> "Model":
+        encoder = Encoder.fit(recording, settings)
+        return cls(
+            recording.players,
+            recording.steps,
+            encoder,
+            *encoder.both_profiles(recording, runs(recording.episodes).cut),
+            Identifier.fit(recording, encoder, settings.seed),
+            _similarity_scale(recording, encoder, settings.seed),
+            fingerprints(recording, recording.steps),
+            (*recording.notes, *notes_on_states(encoder, recording)),
+        )
+
+    def with_more(self, recording: Recording) -> "Model":
+        """Add new players and new play. The states and the views' weights stay as they are."""
+        self.encoder.require_compatible(recording)
+        prints = fingerprints(recording, recording.steps)
+        is_new = ~np.isin(prints, self.episodes)
+        if not is_new.any():
+            raise PlayprintError(
+                f"{recording.name}: the model has all of its episodes already. Give new play."
+            )
+        new = Stretches.whole(recording.episodes, is_new).of(recording)
+        number = {
+            name: place for place, name in enumerate(sorted({*self.players, *new.players}, key=natural_key))
+        }
+        old_places, new_places = (
+            np.array([number[name] for name in names]) for names in (self.players, new.players)
+        )
+        main, pooled = self.encoder.both_profiles(new, Cut(runs(new.episodes).cut.starts, new_places))
+        skipped = f"Skipped {counted((~is_new).sum(), 'episode')} that the model already had."
+        return msgspec.structs.replace(
+            self,
+            players=tuple(number),
+            steps=self.steps + new.steps,
+            profiles=self.profiles.renumbered(old_places) + main,
+            pooled_profiles=self.pooled_profiles.renumbered(old_places) + pooled,
+            identifier=self.identifier.with_more(new, self.encoder, old_places, new_places),
+            episodes=np.append(self.episodes, prints[is_new]),
+            notes=recording.notes + (skipped,) * (not is_new.all()),
+        )
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Model":
+        return archive.load(Path(path), cls, "model", VERSION)
+
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        """Write one safetensors file. An existing file is replaced only with `force`."""
+        require_writable(Path(path), force)
+        archive.save(Path(path), self, "model", VERSION)
+
+    def summary(self) -> ModelSummary:
+        return ModelSummary(
+            players=list(self.players),
+            steps=self.steps,
+            states=self.encoder.kind,
+            states_in_use=states_in_use(self.profiles),
+            history=self.encoder.states.history,
+            notes=list(self.notes),
+        )
+
+    def __repr__(self) -> str:
+        return f"<Model of {len(self.players):,} players, with {self.encoder.kind} states>"
+
+
+def _similarity_scale(recording: Recording, encoder: Encoder, seed: int) -> float:
+    """The mean gap between some episodes, or between the halves of the only one."""
+    episodes = recording.episodes
+    is_chosen = np.random.default_rng(seed).permutation(len(episodes)) < SCALE_EPISODES
+    some = Stretches(0 * episodes.steps, np.minimum(episodes.steps, SCALE_STEPS) * is_chosen).of(recording)
+    starts = some.episodes.starts[:-1] if len(episodes) > 1 else np.unique([0, some.steps // 2])
+    profiles = encoder.profiles(some, Cut(starts, np.arange(len(starts))), all_scales=True)
+    return float(all_pairs(profiles, len(starts), encoder.measure(SIMILARITY)).kernel_width.mean())

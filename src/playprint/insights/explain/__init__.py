@@ -1,0 +1,1 @@
+"""Habits: the situations in which a player acts differently."""

@@ -1,0 +1,162 @@
+"""What the commands that explain styles return. Undefined numbers are None."""
+
+from dataclasses import dataclass
+
+from playprint.support.results import Result
+
+
+@dataclass(frozen=True, kw_only=True)
+class Example:
+    """Where to see a habit. `step` counts from 0 in the episode, and `picture` is its frame as a data URI."""
+
+    player: str
+    episode: str
+    step: int
+    picture: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Habit:
+    """One way in which a player differs. Its figures come from other play than it was found in.
+
+    Attributes:
+        situation: Conditions that all hold. None of them means everywhere.
+        measure: What `own` and `others` are: the "share" of steps with `value`, an axis's "mean",
+            or the action's "change" from one step to the next.
+        steps, other_steps: How often each side was in the situation.
+        p_value: Adjusted by Holm's method for all the habits tried.
+    """
+
+    text: str
+    situation: list[str]
+    action: str
+    measure: str
+    value: str | None
+    own: float
+    others: float
+    steps: int
+    other_steps: int
+    p_value: float
+    examples: list[Example]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Explanation(Result):
+    """The strongest habit comes first. `against` is None for all the other players."""
+
+    player: str
+    against: str | None
+    habits: list[Habit]
+    notes: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Segment:
+    """Steps are counted from 0 in the episode, with `end` excluded. Only a known player has a `probability`."""
+
+    player: str
+    episode: str
+    start: int
+    end: int
+    style: str
+    probability: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Segmentation(Result):
+    """`mix` has each player's share of steps in each style, and `changes` counts those within an episode."""
+
+    segments: list[Segment]
+    mix: dict[str, dict[str, float]]
+    changes: int
+    notes: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlayerType:
+    """`stability` is how much of it comes back when players and play are resampled: a mean Jaccard index."""
+
+    name: str
+    players: list[str]
+    typical: str
+    stability: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Clustering(Result):
+    """`types` is empty if none are stable. `groups` gives each player's type, or else "everyone".
+
+    `places` has each player's coordinates along the two widest directions of style.
+    """
+
+    types: list[PlayerType]
+    groups: dict[str, str]
+    places: dict[str, tuple[float, float]]
+    notes: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Diversity(Result):
+    """Of `count` episodes, sessions or players, as `by` says.
+
+    Attributes:
+        distinct: How many are less similar than `threshold` to every earlier one: the 2024 paper's count.
+        scale: The similarity's D, if a model fixed it.
+        effective: The number of equally common styles that would be as diverse, with its 95% `interval`.
+    """
+
+    by: str
+    count: int
+    distinct: int
+    threshold: float
+    scale: float | None
+    effective: float
+    interval: tuple[float, float]
+    notes: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Likeness:
+    """Distances to people, over held-out people's own. About 1 is human, and more is less so.
+
+    Attributes:
+        interval: Of `ratio`, at 95%, from resampling people and the suspect's play.
+        overlap, peoples_overlap: The share of steps in states that other people visit too.
+        random: The ratio of random actions in people's situations.
+    """
+
+    ratio: float | None
+    interval: tuple[float, float] | None
+    overlap: float
+    peoples_overlap: float
+    random: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Suspect:
+    """One suspect among `people` people, judged on `steps` steps at a time.
+
+    Attributes:
+        score: How many of people's standard deviations it lies from them. A typical person has about 1.
+        rank: 1 if it is more unusual than every person.
+        p_value: The chance that a person would rank as high. It cannot fall under `smallest_p`.
+    """
+
+    score: float
+    rank: int
+    people: int
+    p_value: float
+    smallest_p: float
+    steps: int
+    peoples_scores: list[float]
+    reasons: list[str]
+    habits: list[Habit]
+    human_likeness: Likeness
+
+
+@dataclass(frozen=True, kw_only=True)
+class Detection(Result):
+    """The most unusual suspect comes first."""
+
+    suspects: dict[str, Suspect]
+    notes: list[str]

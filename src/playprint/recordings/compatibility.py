@@ -1,0 +1,34 @@
+"""Whether play has the fields that a model or a clone was made from."""
+
+from playprint.recordings.recording import Recording
+from playprint.support.errors import PlayprintError, listing
+
+
+def require_fields(
+    recording: Recording,
+    names: tuple[str, ...],
+    numeric: tuple[str, ...],
+    screens: dict[str, tuple[int, int, int]],
+) -> None:
+    """Refuse play that lacks what a model was fitted on. Labels may come as numbers, but not the reverse."""
+    fields = recording.schema.fields
+    if missing := [name for name in names if name not in fields]:
+        raise PlayprintError(
+            f"{recording.name}: it lacks {listing(missing)}, which the known play or the model has. "
+            "Add the columns, or choose those that both have with --observations and --actions."
+        )
+    if textual := [name for name in numeric if fields[name].is_label]:
+        raise PlayprintError(
+            f"{recording.name}, column {listing(textual)}: it holds text here, but numbers in the known "
+            "play or the model. Correct the cells, or leave the column out."
+        )
+    for name in names:
+        if fields[name].shape != screens.get(name):
+            here, there = (
+                f"frames of {shape}" if shape else "no frames"
+                for shape in (fields[name].shape, screens.get(name))
+            )
+            raise PlayprintError(
+                f"{recording.name}, column {name}: it holds {here}, but {there} in the known play or the model. "
+                "Record both alike."
+            )

@@ -1,0 +1,122 @@
+"""Version 2 of a model. It says what features it was made with, and each view has its kind and its priors."""
+
+from playprint.storage.forms import Form
+from playprint.storage.forms import model_1 as v1
+from playprint.support.arrays import Floats, Hashes
+
+
+class PriorsV2(Form, frozen=True):
+    concentration: float
+    most_own_count: float
+    tilt_pseudo_count: float
+    day_to_day: float
+    degrees_of_freedom: float
+
+
+class ViewV2(Form, frozen=True):
+    name: str
+    target: v1.TargetV1
+    codes: int
+
+
+class CountingViewV2(ViewV2, frozen=True):
+    priors: PriorsV2
+    dispersion: Floats | None
+
+
+class TreeViewV2(CountingViewV2, frozen=True, tag="trees"):
+    groups: tuple[v1.GroupV1, ...]
+    forest: v1.ForestV1
+
+
+class StateViewV2(CountingViewV2, frozen=True, tag="states"):
+    column: str
+    vocabulary: v1.VocabularyV1
+
+
+class HoldViewV2(CountingViewV2, frozen=True, tag="holds"):
+    button: v1.ButtonChannelV1
+
+
+class CueViewV2(ViewV2, frozen=True, tag="cues"):
+    projection: v1.ProjectionV1
+    expectation: Floats
+
+
+AnyViewV2 = TreeViewV2 | StateViewV2 | HoldViewV2 | CueViewV2
+
+
+class ViewEnsembleV2(Form, frozen=True):
+    derived: v1.DerivedColumnsV1
+    coder: v1.ContextCoderV1
+    views: tuple[AnyViewV2, ...]
+
+
+class IdentifierV2(Form, frozen=True):
+    ensemble: ViewEnsembleV2
+    known: tuple[v1.StateCountsV1, ...]
+    levels: v1.KnownLevelsV1
+    calibration: v1.CalibrationV1
+    validated_runs: float
+
+
+class ModelV2(Form, frozen=True):
+    features: dict[str, int]
+    players: tuple[str, ...]
+    steps: int
+    encoder: v1.EncoderV1
+    profiles: v1.ProfilesV1
+    pooled_profiles: v1.ProfilesV1
+    identifier: IdentifierV2
+    similarity_scale: float
+    episodes: Hashes
+    notes: tuple[str, ...]
+
+
+# Version 1 did not store these. Its views' weights were fitted under them, so they can never change.
+PRIORS_OF_VERSION_1 = PriorsV2(
+    concentration=3.0, most_own_count=40.0, tilt_pseudo_count=5.0, day_to_day=0.02, degrees_of_freedom=6.0
+)
+
+
+def from_version_1(model: v1.ModelV1) -> ModelV2:
+    identifier, ensemble = model.identifier, model.identifier.viewer
+    return ModelV2(
+        features={
+            "hashes": 1,
+            "fingerprints": 1,
+            "codes": 1,
+            "history": 1,
+            "frames": 1,
+            "hsd": 1,
+            "evidence": 1,
+        },
+        players=model.players,
+        steps=model.steps,
+        encoder=model.encoder,
+        profiles=model.profiles,
+        pooled_profiles=model.pooled_profiles,
+        identifier=IdentifierV2(
+            ViewEnsembleV2(ensemble.perception, ensemble.coder, tuple(map(_view, ensemble.views))),
+            identifier.known,
+            identifier.levels,
+            identifier.calibration,
+            identifier.rehearsed_runs,
+        ),
+        similarity_scale=model.similarity_scale,
+        episodes=model.episodes,
+        notes=model.notes,
+    )
+
+
+def _view(view: v1.ViewV1) -> AnyViewV2:
+    counting = view.name, view.target, view.codes, PRIORS_OF_VERSION_1, view.dispersion
+    match view.division:
+        case v1.LeavesV1(groups, forest):
+            return TreeViewV2(*counting, groups, forest)
+        case v1.GivenStatesV1(column, vocabulary):
+            return StateViewV2(*counting, column, vocabulary)
+        case v1.HoldsV1(button):
+            return HoldViewV2(*counting, button)
+        case v1.CuesV1(projection, expectation):
+            return CueViewV2(view.name, view.target, view.codes, projection, expectation)

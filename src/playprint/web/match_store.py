@@ -1,0 +1,84 @@
+"""The folder of saved matches.
+
+Parquet cannot be read until it is closed. So a match is appended, tick by tick, to a journal in JSON Lines,
+which is a recording like any other. It becomes Parquet when the match ends, or at the next start after a crash.
+"""
+
+import secrets
+import sys
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+import msgspec
+import pyarrow.parquet as pq
+
+from playprint.formats import writing
+from playprint.formats.readers import json_steps
+from playprint.formats.reading import read
+from playprint.games.picaboo import rules, stored
+from playprint.games.picaboo.match import SCHEMA, PicabooMatch
+from playprint.recordings.recording import Recording
+from playprint.support.arrays import Ints
+from playprint.support.errors import PlayprintError
+
+MOST_LISTED = 12
+_PREFIX, _JOURNAL = "match-", ".journal.jsonl"
+
+
+class MatchStore:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.saved: list[Path] = []
+
+    @staticmethod
+    def new_name() -> str:
+        """Players' names are inside the file, and never part of its own."""
+        return f"{_PREFIX}{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}"
+
+    def note_last_tick(self, match: PicabooMatch, names: list[str]) -> None:
+        ticks = len(match.actions)
+        rows = (match.rows(seat, name, ["fair"], ticks - 1, ticks) for seat, name in enumerate(names))
+        with (self.folder / f"{match.name}{_JOURNAL}").open("ab") as journal:
+            json_steps.write_lines(journal, rows)
+
+    def finish(self, name: str) -> None:
+        journal, path = self.folder / f"{name}{_JOURNAL}", self.folder / f"{name}.parquet"
+        if not journal.exists():
+            return
+        with journal.open("r+b") as file:
+            whole_lines = file.truncate(file.read().rfind(b"\n") + 1)
+        if whole_lines:
+            recording = read(journal, {})
+            schema = msgspec.structs.replace(SCHEMA, observations=recording.schema.observations)
+            writing.write(
+                Recording(name, schema, recording.episodes, recording.columns, recording.parts), path
+            )
+            self.saved.append(path)
+        journal.unlink()
+
+    def salvage(self) -> None:
+        for journal in sorted(self.folder.glob(f"{_PREFIX}*{_JOURNAL}")):
+            try:
+                self.finish(journal.name.removesuffix(_JOURNAL))
+            except PlayprintError as error:
+                print(f"Left as it is: {error}", file=sys.stderr)
+
+    def latest(self) -> dict[str, list[str]]:
+        """Return the players of each of the latest matches."""
+        paths = sorted(self.folder.glob(f"{_PREFIX}*.parquet"), reverse=True)[:MOST_LISTED]
+        listed = {}
+        for path in paths:
+            with suppress(OSError, ValueError, KeyError), path.open("rb") as file:
+                listed[path.stem] = pq.read_table(file, columns=["player"])["player"].unique().to_pylist()
+        return listed
+
+    def replay(self, name: str) -> tuple[list[str], Ints]:
+        """Return the name in each seat, and every state of the match."""
+        if name not in self.latest():
+            raise PlayprintError("There is no such match.")
+        seats = list(stored.episodes(read(self.folder / f"{name}.parquet", {})))
+        names = {rows["seat"][0].as_py(): rows["player"][0].as_py() for rows, _ in seats}
+        return [names.get(seat, "?") for seat in range(rules.SEATS)], max(
+            (states for _, states in seats), key=len
+        )
