@@ -11,7 +11,7 @@ from helpers import chased
 from PIL import Image
 
 import playprint
-from playprint.features.frame_features import TEMPO_STEPS, Routes
+from playprint.features.frame_features import TEMPO_STEPS, Trajectories
 from playprint.recordings.batch import Batch
 
 FRAMES = np.random.default_rng(0).integers(256, size=(3, 32, 40, 3), dtype=np.uint8)
@@ -151,6 +151,6 @@ def test_tempo_is_how_long_others_take_for_the_same_way():
             120 * np.column_stack([np.sin(angle), np.cos(angle)])
         ).astype(np.int8)
 
-    tempo = Routes.fit(*laps(1, 1, 1, 1)).tempo(*laps(0.8, 1.25)).reshape(2, -1)
+    tempo = Trajectories.fit(*laps(1, 1, 1, 1)).tempo(*laps(0.8, 1.25)).reshape(2, -1)
     assert np.isnan(tempo[:, :TEMPO_STEPS]).all()
     np.testing.assert_allclose(np.exp(np.nanmedian(tempo, axis=1)), [0.8, 1.25], atol=0.02)

@@ -1,8 +1,9 @@
 """Stored models and clones give the answers that their release gave, and these tests notice if they don't."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import get_args
 
+import msgspec
 import numpy as np
 import pytest
 from released import answers_of, differences, expected_answers, unpacked
@@ -11,8 +12,9 @@ from playprint.clones.encoding.observations import ObservationEncoder
 from playprint.features import frame_features
 from playprint.features.context import ContextCoder, Group
 from playprint.features.observations import ObservationCoder
-from playprint.identification.evidence import dirichlet, trends
+from playprint.identification.evidence.priors import Priors
 from playprint.recordings import values
+from playprint.storage.forms import model_2
 
 VERSIONS = [1]
 EXPECTED = {version: expected_answers(version) for version in VERSIONS}
@@ -33,18 +35,11 @@ def test_a_stored_file_gives_the_answers_of_its_release(changed_answers, version
     assert changed_answers(name, version) == []
 
 
-@pytest.mark.parametrize(
-    ("module", "prior"),
-    [
-        (dirichlet, "PRIOR_BALLS"),
-        (dirichlet, "MOST_OWN_BALLS"),
-        (dirichlet, "TILT_PSEUDO_COUNT"),
-        (trends, "DAY_TO_DAY"),
-        (trends, "DEGREES_OF_FREEDOM"),
-    ],
-)
-def test_a_prior_that_changes_by_a_hundredth_is_noticed(changed_answers, monkeypatch, module, prior):
-    monkeypatch.setattr(module, prior, 1.01 * getattr(module, prior))
+@pytest.mark.parametrize("prior", asdict(Priors()))
+def test_a_prior_that_changes_by_a_hundredth_is_noticed(changed_answers, monkeypatch, prior):
+    priors = model_2.PRIORS_OF_VERSION_1
+    changed = msgspec.structs.replace(priors, **{prior: 1.01 * getattr(priors, prior)})
+    monkeypatch.setattr(model_2, "PRIORS_OF_VERSION_1", changed)
     assert changed_answers("table-trees.model")
 
 

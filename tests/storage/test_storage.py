@@ -8,7 +8,6 @@ from helpers import FIXTURES, scripted, written
 
 import playprint
 from playprint.formats.readers import delimited
-from playprint.identification import model
 from playprint.storage.versions import StoredFormat
 
 AWKWARD = {
@@ -72,7 +71,6 @@ def test_output_is_replaced_only_by_force_and_only_when_complete(tmp_path, monke
 def test_files_from_a_later_version_are_refused(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(StoredFormat, "version", 99)
-        patch.setattr(model, "VERSION", 99)
         playprint.convert(AWKWARD, out=tmp_path / "a.parquet")
         playprint.fit(AWKWARD, out=tmp_path / "a.model")
     assert len(pq.read_table(tmp_path / "a.parquet")) == 3

@@ -20,24 +20,24 @@ MOST_PREDICTORS = 32
 _ROUND_UNITS = np.array([0.01, 0.05, 0.1, 0.25, 0.5, 1, 5, 25, 50, 100, 1000])
 
 
-class Value(msgspec.Struct, frozen=True, tag="value"):
+class Value(msgspec.Struct, frozen=True):
     def of(self, batch: Batch, values: Floats) -> Floats:
         return values
 
 
-class Size(msgspec.Struct, frozen=True, tag="size"):
+class Size(msgspec.Struct, frozen=True):
     """How far the axis moved, in either direction."""
 
     def of(self, batch: Batch, values: Floats) -> Floats:
         return np.abs(values)
 
 
-class Change(msgspec.Struct, frozen=True, tag="change"):
+class Change(msgspec.Struct, frozen=True):
     def of(self, batch: Batch, values: Floats) -> Floats:
         return values - batch.earlier(values, 1, np.nan)
 
 
-class Roundness(msgspec.Struct, frozen=True, tag="roundness"):
+class Roundness(msgspec.Struct, frozen=True):
     """Of how many round units the value is a multiple: some people bet 225, and others 230."""
 
     def of(self, batch: Batch, values: Floats) -> Floats:
@@ -45,7 +45,7 @@ class Roundness(msgspec.Struct, frozen=True, tag="roundness"):
         return np.asarray((np.abs(multiples - np.round(multiples)) < 1e-6).sum(axis=1), dtype=float)
 
 
-class Share(msgspec.Struct, frozen=True, tag="share"):
+class Share(msgspec.Struct, frozen=True):
     """The value as a share of an observation that it grows with, as a bet does with the pot."""
 
     field: str
@@ -55,7 +55,7 @@ class Share(msgspec.Struct, frozen=True, tag="share"):
         return values / np.where(whole > 0, whole, np.nan)
 
 
-class Residual(msgspec.Struct, frozen=True, tag="residual"):
+class Residual(msgspec.Struct, frozen=True):
     """What is left after the population's linear response to its last two values and to observations."""
 
     fields: tuple[str, ...]
@@ -72,7 +72,7 @@ class Residual(msgspec.Struct, frozen=True, tag="residual"):
 Aspect = Value | Size | Change | Roundness | Share | Residual
 
 
-class AxisChannel(msgspec.Struct, frozen=True, tag="axis"):
+class AxisChannel(msgspec.Struct, frozen=True):
     axis: Axis
     aspect: Aspect
     bins: Bins
@@ -90,7 +90,7 @@ class AxisChannel(msgspec.Struct, frozen=True, tag="axis"):
         return np.where(usable, self.bins.encode(numbers), -1)
 
 
-class ButtonChannel(msgspec.Struct, frozen=True, tag="button"):
+class ButtonChannel(msgspec.Struct, frozen=True):
     """One discrete action by itself, for games with more combinations than there are symbols."""
 
     name: str
@@ -104,7 +104,7 @@ class ButtonChannel(msgspec.Struct, frozen=True, tag="button"):
         return self.vocabulary.encode(batch.hashes(self.name))
 
 
-class PressChannel(msgspec.Struct, frozen=True, tag="press"):
+class PressChannel(msgspec.Struct, frozen=True):
     """Whether a button at rest is pressed. Steps on which it was held already say nothing."""
 
     button: ButtonChannel
@@ -122,7 +122,7 @@ class PressChannel(msgspec.Struct, frozen=True, tag="press"):
         return np.where(batch.earlier(codes, 1, -1) == 0, codes, -1)
 
 
-class FieldChannel(msgspec.Struct, frozen=True, tag="field"):
+class FieldChannel(msgspec.Struct, frozen=True):
     """A number that is no action, but a player's own doing."""
 
     name: str

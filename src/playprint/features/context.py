@@ -14,7 +14,7 @@ from playprint.recordings.batch import Batch
 from playprint.support.arrays import Array, Ints
 
 Group = Literal["seen", "changes", "inputs", "durations", "beats", "symbol", "strokes", "effects"]
-Habit = Literal["symbol", "turn", "beat", "latency"]  # a turn is a symbol that differs from the last
+SymbolTarget = Literal["symbol", "turn", "beat", "latency"]  # a turn is a symbol that differs from the last
 
 COMMON_SYMBOLS = 12
 MOST_WATCHED = 32
@@ -23,7 +23,7 @@ MOST_WATCHED = 32
 @dataclass(frozen=True)
 class Context:
     batch: Batch
-    habits: dict[Habit, Ints]
+    targets: dict[SymbolTarget, Ints]
     groups: dict[Group, Array]
 
     def features(self, groups: tuple[Group, ...]) -> Array:
@@ -47,8 +47,8 @@ class ContextCoder(msgspec.Struct, frozen=True):
     def fields(self) -> tuple[str, ...]:
         return (*self.observations.fields, *self.actions.fields)
 
-    def size(self, habit: Habit) -> int:
-        return {"beat": history.BEATS, "latency": history.LATENCIES}.get(habit, self.actions.vocabulary.size)
+    def size(self, target: SymbolTarget) -> int:
+        return {"beat": history.BEATS, "latency": history.LATENCIES}.get(target, self.actions.vocabulary.size)
 
     def encode(self, batch: Batch) -> Context:
         symbols = self.actions.symbols(batch)

@@ -8,7 +8,7 @@ from playprint.support.arrays import Array, Floats, Ints, changes
 
 THUMBNAIL_SIDE = 16
 COMPONENTS = 32
-DETAILS, UNIT = 128, 16
+WHITENED_COMPONENTS, UNIT = 128, 16
 LEAST_MOTION = 12  # in levels of 255
 LATELY = 16  # steps
 TEMPO_STEPS = 32
@@ -75,17 +75,17 @@ def with_novelty(batch: Batch, details: Array) -> Array:
     return np.hstack([details, details - lately], dtype=np.int16)
 
 
-class Routes(msgspec.Struct, frozen=True):
+class Trajectories(msgspec.Struct, frozen=True):
     """Stretches of known play, as glances, with no record of who played them.
 
     Frames show where a player is far better than how fast they go. So a step's *tempo* is how long others
     took to get here from where the player was `TEMPO_STEPS` ago, as the logarithm of a ratio.
     """
 
-    glances: Array  # (stretches, steps, components)
+    components: Array  # (stretches, steps, components)
 
     @classmethod
-    def fit(cls, sample: Batch, glances: Array) -> "Routes":
+    def fit(cls, sample: Batch, components: Array) -> "Trajectories":
         """Each stretch runs on for long enough to follow a journey that starts at its end."""
         starts = np.flatnonzero(sample.depth % STRETCH == 0)
         starts = starts[np.linspace(0, len(starts) - 1, min(len(starts), MOST_STRETCHES)).astype(int)]
@@ -93,11 +93,13 @@ class Routes(msgspec.Struct, frozen=True):
             np.flatnonzero(changes(sample.episode, sample.index - np.arange(len(sample)))), len(sample)
         )
         last = ends[np.searchsorted(ends, starts, side="right")] - 1
-        return cls(glances[np.minimum(starts[:, None] + np.arange(STRETCH + 2 * TEMPO_STEPS), last[:, None])])
+        return cls(
+            components[np.minimum(starts[:, None] + np.arange(STRETCH + 2 * TEMPO_STEPS), last[:, None])]
+        )
 
-    def tempo(self, batch: Batch, glances: Array) -> Floats:
+    def tempo(self, batch: Batch, components: Array) -> Floats:
         """NaN in an episode's first steps. Sums of such small whole numbers are exact, in any batch."""
-        routes, here = self.glances.astype(np.float32), glances.astype(np.float32)
+        routes, here = self.components.astype(np.float32), components.astype(np.float32)
         tempo = np.full(len(batch), np.nan)
         rows = np.flatnonzero(batch.depth >= TEMPO_STEPS)
         if len(routes) < 2 or not len(rows):
@@ -114,11 +116,11 @@ class Routes(msgspec.Struct, frozen=True):
         return tempo
 
 
-def _witnesses(glances: Floats, origins: Floats, half_squares: Floats) -> tuple[Ints, Ints]:
+def _witnesses(components: Floats, origins: Floats, half_squares: Floats) -> tuple[Ints, Ints]:
     """Return the stretches that pass nearest to each glance, and the step at which they do."""
-    nearness = glances @ origins.T
+    nearness = components @ origins.T
     nearness -= half_squares
-    nearness = nearness.reshape(len(glances), -1, STRETCH)
+    nearness = nearness.reshape(len(components), -1, STRETCH)
     start = nearness.argmax(axis=2)
     best = np.take_along_axis(nearness, start[..., None], axis=2)[..., 0]
     # For known play the very nearest is itself, so it is left out for everyone alike.

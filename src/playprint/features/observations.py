@@ -13,7 +13,7 @@ MOST_LABELS = 250
 COMMON_LABEL_SHARE = 0.025
 
 
-class NumberCoder(msgspec.Struct, frozen=True, tag="number"):
+class NumberCoder(msgspec.Struct, frozen=True):
     field: str
     ranks: Ranks
     has_gaps: bool
@@ -27,7 +27,7 @@ class NumberCoder(msgspec.Struct, frozen=True, tag="number"):
         return [ranks, ranks == 0] if self.has_gaps else [ranks]
 
 
-class LabelCoder(msgspec.Struct, frozen=True, tag="label"):
+class LabelCoder(msgspec.Struct, frozen=True):
     """A column for each common label. The rare ones share one, so that they cannot crowd out the rest."""
 
     field: str

@@ -1,31 +1,38 @@
-"""From each view's evidence to probabilities that can be trusted, learned on rehearsals."""
+"""From the views' evidence to probabilities, by two logistic regressions fitted on cross-validated runs.
+
+The first says which known player it is, and the second whether it is a known player at all. Both are fitted by
+maximum a posteriori under normal priors, which decide where there is little known play. Both have separate weights
+for levels that are familiar and for new ones.
+"""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import msgspec
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, logsumexp
 
+from playprint.identification.cross_validation import CrossValidation
 from playprint.identification.folds import USUAL_RUN
 from playprint.support.arrays import Flags, Floats, Ints
 
-# Beliefs before any rehearsal, as a mean and a spread. With little known play they decide.
-TOTAL_WEIGHT = 0.5
-WEIGHT_SPREAD = 0.25
-TIED_FREEDOM = 0.15
-LOG_SCALE_SPREAD = 0.7
-LENGTH_POWER_SPREAD = 0.1
-LEVEL_BONUS_SPREAD = 0.5
-STRANGER_PRIOR = np.array([1.5, 1.0, 0.0, 1.5, 0.0])
-STRANGER_SPREAD = np.array([3.0, 1.0, 1.0, 1.0, 0.5])
+# The priors' means and standard deviations.
+TOTAL_WEIGHT_MEAN = 0.5
+WEIGHT_DEVIATION = 0.25  # over the square root of the number of weights
+TIED_DEVIATION_FACTOR = 0.15  # on new levels, for the views that are tied to levels
+LOG_SCALE_DEVIATION = 0.7
+LENGTH_POWER_DEVIATION = 0.1
+LEVEL_BONUS_DEVIATION = 0.5
+STRANGER_MEAN = np.array([1.5, 1.0, 0.0, 1.5, 0.0])
+STRANGER_DEVIATION = np.array([3.0, 1.0, 1.0, 1.0, 0.5])
 
 
 @dataclass(frozen=True)
 class Evidence:
+    """All the views' evidence on some runs."""
+
     pooled: Floats  # (runs, players): the views' log-ratios, weighted and summed
-    misfit: Floats  # (runs, players)
+    chi_squared: Floats  # (runs, players): the mean over the views of log(1 + reduced chi-squared)
     familiar: Floats  # (runs, players): the share of the run spent on levels that the player is known on
     steps: Ints  # (runs,)
 
@@ -34,129 +41,137 @@ class Evidence:
         return np.log(np.maximum(self.steps, 16) / USUAL_RUN)
 
 
-@dataclass(frozen=True)
-class Rehearsal:
-    log_ratios: Floats  # (runs, players, views)
-    misfit: Floats
-    familiar: Floats
-    steps: Ints
-    candidates: Flags  # (runs, players): who had play left to be known by
-    truth: Ints
-    weight: Floats
-
-    @cached_property
-    def features(self) -> Floats:
-        """Each view's evidence on familiar levels, then on new ones. The two get separate weights."""
-        familiar = self.familiar[:, :, None]
-        return np.concatenate([self.log_ratios * familiar, self.log_ratios * (1 - familiar)], axis=2)
-
-    def evidence(self, weights: Floats) -> Evidence:
-        return Evidence(self.features @ weights, self.misfit, self.familiar, self.steps)
-
-
 class Calibration(msgspec.Struct, frozen=True):
-    weights: Floats
+    weights: Floats  # (2 * kinds,): for each kind of evidence on familiar levels, and then on new ones
     length_power: float
     level_bonus: float
-    stranger_weights: Floats
+    stranger_weights: Floats  # (2 * 5,): for `_stranger_features`
 
     @classmethod
-    def default(cls, tied: Flags) -> "Calibration":
-        """`tied` marks the views that are tied to levels. They start with no weight on new ones."""
-        return cls(
-            np.append(np.ones(len(tied)), ~tied).astype(float) * TOTAL_WEIGHT / len(tied),
-            0.0,
-            0.0,
-            np.tile(STRANGER_PRIOR, 2),
+    def prior(cls, is_tied: Flags) -> "Calibration":
+        """`is_tied` marks the kinds of evidence that are tied to levels. They start with no weight on new ones."""
+        is_used = np.append(np.ones(len(is_tied)), ~is_tied).astype(float)
+        return cls(is_used * TOTAL_WEIGHT_MEAN / len(is_tied), 0.0, 0.0, np.tile(STRANGER_MEAN, 2))
+
+    @classmethod
+    def fit(cls, validation: CrossValidation, is_tied: Flags) -> "Calibration":
+        familiar = validation.familiar[:, :, None]
+        features = np.concatenate(
+            [validation.log_ratios * familiar, validation.log_ratios * (1 - familiar)], axis=2
         )
-
-    @classmethod
-    def fit(cls, rehearsal: Rehearsal, tied: Flags) -> "Calibration":
-        ranking = _fit_ranking(rehearsal, tied)
-        return msgspec.structs.replace(ranking, stranger_weights=_fit_strangers(rehearsal, ranking))
+        among_known = _fit_among_known(validation, features, is_tied)
+        stranger_weights = _fit_against_strangers(validation, features, among_known)
+        return msgspec.structs.replace(among_known, stranger_weights=stranger_weights)
 
     def scores(self, evidence: Evidence) -> Floats:
-        """Return shape (runs, players). Their softmax is the probability of each known player."""
-        tempered = np.exp(self.length_power * evidence.log_length)[:, None]
-        return np.asarray(tempered * evidence.pooled + self.level_bonus * evidence.familiar)
+        """Return shape (runs, players). Their softmax is the probability of each player, given that it is one of them.
 
-    def acquaintance(self, evidence: Evidence) -> Floats:
-        """Return the log of how much likelier each run is from a known player than from a stranger."""
-        signs = _signs_of_acquaintance(
-            self.scores(evidence), np.ones(evidence.familiar.shape, dtype=bool), evidence
-        )
-        return np.asarray((signs * self.stranger_weights).sum(axis=1))
+        score = (steps / 256)^length_power * pooled + level_bonus * familiar.
+        """
+        length_factor = np.exp(self.length_power * evidence.log_length)[:, None]
+        return np.asarray(length_factor * evidence.pooled + self.level_bonus * evidence.familiar)
+
+    def known_log_odds(self, evidence: Evidence) -> Floats:
+        """Return log p(run | a known player) - log p(run | a stranger), shape (runs,)."""
+        everyone = np.ones(evidence.familiar.shape, dtype=bool)
+        features = _stranger_features(self.scores(evidence), everyone, evidence)
+        return np.asarray((features * self.stranger_weights).sum(axis=1))
 
 
-def _fit_ranking(rehearsal: Rehearsal, tied: Flags) -> Calibration:
-    """Minimise the log-loss of the true players, with no view counting against its own evidence."""
-    default = Calibration.default(tied)
-    evidence, weight = rehearsal.evidence(default.weights), rehearsal.weight
-    features, log_length = rehearsal.features, evidence.log_length
-    runs, views = np.arange(len(features)), len(tied)
-    mean = np.append(default.weights, [0, 0, 0])
-    # The trees have seen the level that a rehearsal holds out, so it flatters the views tied to levels.
-    freedom = np.append(np.ones(views), np.where(tied, TIED_FREEDOM, 1))
-    spread = np.append(
-        freedom * WEIGHT_SPREAD / np.sqrt(views), [LOG_SCALE_SPREAD, LENGTH_POWER_SPREAD, LEVEL_BONUS_SPREAD]
+def _fit_among_known(validation: CrossValidation, features: Floats, is_tied: Flags) -> Calibration:
+    """Fit a conditional logit (McFadden, 1974): minimise the weighted log-loss of the true players, plus the prior.
+
+    No weight may be negative, so that no view counts against its own evidence. A scale common to all the weights
+    is fitted beside them, and folded in afterwards.
+
+    Args:
+        features: Shape (runs, players, 2 * kinds).
+    """
+    prior, kinds = Calibration.prior(is_tied), len(is_tied)
+    log_length = _evidence(validation, features, prior.weights).log_length
+    runs, true_player, weight = np.arange(len(features)), validation.player, validation.weight
+    barred = np.where(validation.is_candidate, 0, -np.inf)
+
+    # The parameters are the weights, the log scale, the length's power and the level's bonus.
+    mean = np.append(prior.weights, [0, 0, 0])
+    # The trees have seen the level that a fold holds out, which flatters the views that are tied to levels.
+    factors = np.append(np.ones(kinds), np.where(is_tied, TIED_DEVIATION_FACTOR, 1))
+    deviation = np.append(
+        factors * WEIGHT_DEVIATION / np.sqrt(kinds),
+        [LOG_SCALE_DEVIATION, LENGTH_POWER_DEVIATION, LEVEL_BONUS_DEVIATION],
     )
-    barred = np.where(rehearsal.candidates, 0, -np.inf)
+    lowest = np.append(np.zeros(2 * kinds), [-5, -0.5, 0])
+    highest = np.append(np.full(2 * kinds, np.inf), [5, 0.25, np.inf])
 
-    def loss(standard: Floats) -> tuple[float, Floats]:
-        *weights, log_scale, power, bonus = mean + spread * standard
-        tempered = np.exp(log_scale + power * log_length)[:, None]
-        pooled = tempered * (features @ weights)
-        scores = pooled + bonus * evidence.familiar + barred
+    def loss_and_gradient(standardised: Floats) -> tuple[float, Floats]:
+        *weights, log_scale, power, bonus = mean + deviation * standardised
+        scale = np.exp(log_scale + power * log_length)[:, None]
+        pooled = scale * (features @ weights)
+        scores = pooled + bonus * validation.familiar + barred
         log_p = scores - logsumexp(scores, axis=1, keepdims=True)
         error = np.exp(log_p)
-        error[runs, rehearsal.truth] -= 1
+        error[runs, true_player] -= 1
         error *= weight[:, None]
-        slopes = [
-            *np.tensordot(error * tempered, features, axes=2),
+        gradient = [
+            *np.tensordot(error * scale, features, axes=2),
             (error * pooled).sum(),
             (error * pooled).sum(axis=1) @ log_length,
-            (error * evidence.familiar).sum(),
+            (error * validation.familiar).sum(),
         ]
-        return standard @ standard / 2 - weight @ log_p[runs, rehearsal.truth], standard + spread * slopes
+        loss = standardised @ standardised / 2 - weight @ log_p[runs, true_player]
+        return loss, standardised + deviation * gradient
 
-    lowest = (np.append(np.zeros(2 * views), [-5, -0.5, 0]) - mean) / spread
-    highest = (np.append(np.full(2 * views, np.inf), [5, 0.25, np.inf]) - mean) / spread
-    found = minimize(loss, 0 * mean, jac=True, bounds=list(zip(lowest, highest, strict=True)))
-    *weights, log_scale, power, bonus = mean + spread * found.x
+    bounds = list(zip((lowest - mean) / deviation, (highest - mean) / deviation, strict=True))
+    found = minimize(loss_and_gradient, np.zeros_like(mean), jac=True, bounds=bounds)
+    *weights, log_scale, power, bonus = mean + deviation * found.x
     return Calibration(
-        np.maximum(weights, 0) * np.exp(log_scale), float(power), float(bonus), default.stranger_weights
+        np.maximum(weights, 0) * np.exp(log_scale), float(power), float(bonus), prior.stranger_weights
     )
 
 
-def _fit_strangers(rehearsal: Rehearsal, ranking: Calibration) -> Floats:
-    """Fit a logistic regression on each run twice: with its player among the known, and without."""
-    mean, spread = ranking.stranger_weights, np.tile(STRANGER_SPREAD, 2)
-    scores = ranking.scores(evidence := rehearsal.evidence(ranking.weights))
-    others = rehearsal.candidates.copy()
-    others[np.arange(len(others)), rehearsal.truth] = False
-    as_known = _signs_of_acquaintance(scores, rehearsal.candidates, evidence)
-    as_stranger = _signs_of_acquaintance(scores, others, evidence)
-    signed, weight = np.vstack([as_known, -as_stranger]), np.tile(rehearsal.weight, 2)
+def _fit_against_strangers(validation: CrossValidation, features: Floats, among_known: Calibration) -> Floats:
+    """Fit a logistic regression on each run twice: as known, and as a stranger with its own player taken away.
 
-    def loss(standard: Floats) -> tuple[float, Floats]:
-        margin = signed @ (mean + spread * standard)
-        slopes = -(weight * expit(-margin)) @ signed
-        return standard @ standard / 2 + weight @ np.logaddexp(0, -margin), standard + spread * slopes
+    The two classes weigh the same, so its log-odds are a likelihood ratio, to which any prior can be added.
+    """
+    mean, deviation = among_known.stranger_weights, np.tile(STRANGER_DEVIATION, 2)
+    evidence = _evidence(validation, features, among_known.weights)
+    scores = among_known.scores(evidence)
+    is_other = validation.is_candidate.copy()
+    is_other[np.arange(len(is_other)), validation.player] = False
+    as_known = _stranger_features(scores, validation.is_candidate, evidence)
+    as_stranger = _stranger_features(scores, is_other, evidence)
+    signed = np.vstack([as_known, -as_stranger])
+    weight = np.tile(validation.weight, 2)
 
-    # Poor evidence for everyone must always count towards a stranger, however the rehearsals went.
-    lowest = (np.tile([-np.inf, 0.5, 0, 0.5, -np.inf], 2) - mean) / spread
-    return np.asarray(
-        mean + spread * minimize(loss, 0 * mean, jac=True, bounds=[(low, None) for low in lowest]).x
-    )
+    def loss_and_gradient(standardised: Floats) -> tuple[float, Floats]:
+        margin = signed @ (mean + deviation * standardised)
+        gradient = -(weight * expit(-margin)) @ signed
+        loss = standardised @ standardised / 2 + weight @ np.logaddexp(0, -margin)
+        return loss, standardised + deviation * gradient
+
+    # Poor evidence for everyone must always count towards a stranger, however the folds went.
+    lowest = np.tile([-np.inf, 0.5, 0, 0.5, -np.inf], 2)
+    bounds = [(low, None) for low in (lowest - mean) / deviation]
+    found = minimize(loss_and_gradient, np.zeros_like(mean), jac=True, bounds=bounds)
+    return np.asarray(mean + deviation * found.x)
 
 
-def _signs_of_acquaintance(scores: Floats, candidates: Flags, evidence: Evidence) -> Floats:
-    """Return a constant, the fit against a stranger, how clearly one leads, their misfit, and the length."""
-    scores = np.where(candidates, scores, -np.inf)
+def _evidence(validation: CrossValidation, features: Floats, weights: Floats) -> Evidence:
+    return Evidence(features @ weights, validation.chi_squared, validation.familiar, validation.steps)
+
+
+def _stranger_features(scores: Floats, is_candidate: Flags, evidence: Evidence) -> Floats:
+    """Return shape (runs, 2 * 5): five features times how familiar the run's levels are, and then times how new.
+
+    They are 1; asinh(log(mean of exp(score))), for how well anyone fits; the leader's probability; minus the
+    leader's `chi_squared`; and the run's log length.
+    """
+    scores = np.where(is_candidate, scores, -np.inf)
     total = logsumexp(scores, axis=1)
-    fit = np.arcsinh(total - np.log(candidates.sum(axis=1)))
+    fit = np.arcsinh(total - np.log(is_candidate.sum(axis=1)))
     lead = np.exp(scores.max(axis=1) - total)
-    misfit = evidence.misfit[np.arange(len(scores)), scores.argmax(axis=1)]
-    signs = np.column_stack([np.ones(len(scores)), fit, lead, -misfit, evidence.log_length])
+    chi_squared = evidence.chi_squared[np.arange(len(scores)), scores.argmax(axis=1)]
+    features = np.column_stack([np.ones(len(scores)), fit, lead, -chi_squared, evidence.log_length])
     familiar = evidence.familiar.max(axis=1, keepdims=True)
-    return np.hstack([signs * familiar, signs * (1 - familiar)])
+    return np.hstack([features * familiar, features * (1 - familiar)])

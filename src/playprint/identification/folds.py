@@ -1,17 +1,19 @@
-"""Rehearsals of identification on the known play: hold some out, and cut it into runs."""
+"""The folds of cross-validation: which of the known play is held out, and the runs that it is cut into."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from playprint.recordings.batch import Batch
 from playprint.recordings.episodes import Episodes
 from playprint.recordings.splits import SAMPLE_PLAYERS
-from playprint.support.arrays import Flags, Floats, Ints, even_shares, group_numbers, offsets, spans
+from playprint.recordings.units import split_play
+from playprint.support.arrays import Flags, Floats, Ints, group_numbers, rows_by_group, spans
 
 FOLDS = 4
-GAP = 32
+GAP = 32  # steps that are dropped beside a held-out block
 RUN_LENGTHS = (64, 256, 1024)
 USUAL_RUN = 256
 MOST_RUNS_PER_FOLD = 600
@@ -23,11 +25,11 @@ NEW_TO_PLAYER_WEIGHT = 0.25
 class Fold:
     """Rows of the sample to learn from, and runs of other rows to identify."""
 
-    learned: Ints
-    rows: Ints  # of all the runs, end to end
-    lengths: Ints
-    truth: Ints
-    weight: Floats
+    training_rows: Ints
+    run_rows: Ints  # of all the runs, end to end
+    lengths: Ints  # (runs,)
+    player: Ints  # (runs,): the right answers
+    weight: Floats  # (runs,): in the calibration's loss
 
     @property
     def run_of_row(self) -> Ints:
@@ -35,8 +37,8 @@ class Fold:
 
 
 @dataclass(frozen=True)
-class Labels:
-    """Who played each row of the sample, and where. Players past `SAMPLE_PLAYERS` are -1."""
+class SampleLabels:
+    """Who played each row of the sample, and where. All but the `SAMPLE_PLAYERS` with most play are -1."""
 
     player: Ints
     level: Ints
@@ -44,7 +46,7 @@ class Labels:
     episode: Ints
 
     @classmethod
-    def of(cls, sample: Batch, episodes: Episodes) -> "Labels":
+    def of(cls, sample: Batch, episodes: Episodes) -> "SampleLabels":
         player = episodes.player[sample.episode]
         steps = np.bincount(player)
         chosen = np.sort(np.argsort(-steps, kind="stable")[: min(SAMPLE_PLAYERS, np.count_nonzero(steps))])
@@ -59,63 +61,71 @@ class Labels:
         return int(self.player.max()) + 1
 
 
-def make_folds(labels: Labels) -> list[Fold]:
+class _Holdout(NamedTuple):
+    is_training: Flags
+    is_held_out: Flags
+    weight: float = 1.0
+
+
+def make_folds(labels: SampleLabels) -> list[Fold]:
     """Hold out more play of the same levels; whole levels; and each player's levels in turn."""
-    splits = [(learned, held, 1.0) for learned, held in _same_level_splits(labels)]
-    level = group_numbers(labels.level)
-    count = min(FOLDS, int(level.max()) + 1)
-    if count > 1:
-        for shift, weight in (0, 1.0), (labels.player, NEW_TO_PLAYER_WEIGHT):
-            turn = (level + shift) % count
-            splits += [(turn != fold, turn == fold, weight) for fold in range(count)]
-    present = labels.player >= 0
-    folds = (_cut_runs(labels, learned & present, held, weight) for learned, held, weight in splits)
+    holdouts = [*_within_levels(labels), *_across_levels(labels)]
+    folds = (_cut_into_runs(labels, holdout) for holdout in holdouts)
     return [fold for fold in folds if fold]
 
 
-def _same_level_splits(labels: Labels) -> Iterator[tuple[Flags, Flags]]:
-    """Divide each player's play of each level by session, or else by episode, or else into quarters."""
-    turn = np.full(len(labels.player), -1)
-    near = np.zeros((FOLDS, len(turn)), dtype=bool)
-    group = group_numbers(labels.player, labels.level)
-    order = np.argsort(group, kind="stable")
-    for number, rows in enumerate(np.split(order, offsets(np.bincount(group))[1:-1])):
-        for key in labels.session[rows], labels.episode[rows]:
-            _, part, sizes = np.unique(key, return_inverse=True, return_counts=True)
-            share = even_shares(sizes, FOLDS)
-            if share.max() > 0:
-                turn[rows] = (share[part] + number) % FOLDS
-                break
-        else:
-            place = np.arange(len(rows))
-            turn[rows] = place * FOLDS // len(rows)
+def _within_levels(labels: SampleLabels) -> Iterator[_Holdout]:
+    """Divide each player's play of each level among the folds."""
+    fold_of_row = np.full(len(labels.player), -1)
+    is_near = np.zeros((FOLDS, len(fold_of_row)), dtype=bool)
+    for number, rows in rows_by_group(group_numbers(labels.player, labels.level)):
+        split = split_play(labels.session[rows], labels.episode[rows], groups=FOLDS, least_groups=2)
+        if split.kind == "blocks":
+            fold_of_row[rows] = split.group
             # Steps beside the held-out ones would give them away through the game's state.
-            gap = min(GAP, len(rows) // 16)
+            place, gap = np.arange(len(rows)), min(GAP, len(rows) // 16)
             for neighbour in np.maximum(place - gap, 0), np.minimum(place + gap, len(rows) - 1):
-                near[turn[rows[neighbour]], rows] = True
+                is_near[split.group[neighbour], rows] = True
+        else:
+            # Rotated, so that the first folds do not get all of the players who have few episodes.
+            fold_of_row[rows] = (split.group + number) % FOLDS
     for fold in range(FOLDS):
-        yield (turn != fold) & ~near[fold], turn == fold
+        yield _Holdout((fold_of_row != fold) & ~is_near[fold], fold_of_row == fold)
 
 
-def _cut_runs(labels: Labels, learned: Flags, held: Flags, weight: float) -> Fold | None:
+def _across_levels(labels: SampleLabels) -> Iterator[_Holdout]:
+    level = group_numbers(labels.level)
+    folds = min(FOLDS, int(level.max()) + 1)
+    if folds < 2:
+        return
+    same_for_all, own_for_each = level % folds, (level + labels.player) % folds
+    for fold_of_row, weight in (same_for_all, 1.0), (own_for_each, NEW_TO_PLAYER_WEIGHT):
+        for fold in range(folds):
+            yield _Holdout(fold_of_row != fold, fold_of_row == fold, weight)
+
+
+def _cut_into_runs(labels: SampleLabels, holdout: _Holdout) -> Fold | None:
     """Every player counts alike, and for as many independent runs as the players have on average."""
-    known = np.unique(labels.player[learned])
-    most = max(1, MOST_RUNS_PER_FOLD // (len(RUN_LENGTHS) * max(len(known), 1)))
-    rows, lengths, truth, shares, independent = [], [], [], [], []
+    is_training = holdout.is_training & (labels.player >= 0)
+    known = np.unique(labels.player[is_training])
+    most_runs = max(1, MOST_RUNS_PER_FOLD // (len(RUN_LENGTHS) * max(len(known), 1)))
+    rows, lengths, players, shares, independent_runs = [], [], [], [], []
     for player in known:
-        own = np.flatnonzero(held & (labels.player == player))
+        own = np.flatnonzero(holdout.is_held_out & (labels.player == player))
         if not len(own):
             continue
-        independent.append(min(len(own) / USUAL_RUN, most))
+        independent_runs.append(min(len(own) / USUAL_RUN, most_runs))
         sizes = sorted({min(length, len(own)) for length in RUN_LENGTHS})
         for length in sizes:
-            count = min(most, -(-len(own) // length))
-            starts = np.linspace(0, len(own) - length, count).astype(np.int64)
-            rows.append(own[spans(starts, np.full(count, length))])
-            lengths += [length] * count
-            truth += [player] * count
-            shares += [1 / (count * len(sizes))] * count
+            runs = min(most_runs, -(-len(own) // length))
+            starts = np.linspace(0, len(own) - length, runs).astype(np.int64)
+            rows.append(own[spans(starts, np.full(runs, length))])
+            lengths += [length] * runs
+            players += [player] * runs
+            shares += [1 / (runs * len(sizes))] * runs
     if not rows:
         return None
-    weights = weight * np.array(shares) * np.mean(independent)
-    return Fold(np.flatnonzero(learned), np.concatenate(rows), np.array(lengths), np.array(truth), weights)
+    weights = holdout.weight * np.array(shares) * np.mean(independent_runs)
+    return Fold(
+        np.flatnonzero(is_training), np.concatenate(rows), np.array(lengths), np.array(players), weights
+    )

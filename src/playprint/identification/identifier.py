@@ -1,4 +1,4 @@
-"""Identification by likelihood: views of the known players' play, and how far to trust each."""
+"""Identification by likelihood: the known players' counts in each view, and how far to trust each view."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,131 +6,89 @@ import msgspec
 import numpy as np
 
 from playprint.comparison.encoder import Encoder
-from playprint.features.context import Context
-from playprint.identification.calibration import Calibration, Evidence, Rehearsal
-from playprint.identification.evidence.dirichlet import StateCounts
-from playprint.identification.folds import Labels, make_folds
-from playprint.identification.levels import KnownLevels, share_on_known_levels, who_played
-from playprint.identification.views.design import View
+from playprint.identification.calibration import Calibration, Evidence
+from playprint.identification.cross_validation import cross_validate
+from playprint.identification.evidence.counts import StateCounts
+from playprint.identification.folds import SampleLabels
+from playprint.identification.levels import KnownLevels
 from playprint.identification.views.ensemble import ViewEnsemble
 from playprint.recordings.recording import Recording
 from playprint.recordings.splits import Cut, runs
-from playprint.support import progress, workers
-from playprint.support.arrays import Floats, Ints, first_rows, group_numbers
-from playprint.support.compiled import thread_count
+from playprint.support import workers
+from playprint.support.arrays import Ints, first_rows, group_numbers
 
-LEAST_REHEARSED_RUNS = 8
 SCORES_AT_ONCE = 1_250_000
+MOST_STEPS_FOR_ONE_THREAD = 20_000
 
 
-class Identifier(msgspec.Struct, frozen=True, rename={"ensemble": "viewer"}):
+class Identifier(msgspec.Struct, frozen=True):
     ensemble: ViewEnsemble
     known: tuple[StateCounts, ...]  # for each view, with a row for each player
     levels: KnownLevels
     calibration: Calibration
-    rehearsed_runs: float
+    validated_runs: float  # the effective number of runs that the calibration was fitted on
 
     @classmethod
     def fit(cls, recording: Recording, encoder: Encoder, seed: int) -> "Identifier":
-        ensemble, sample, whole = ViewEnsemble.fit(recording, encoder, seed)
+        """Learn the views and their calibration on a sample, and count all of the play."""
+        ensemble, sample, cached = ViewEnsemble.fit(recording, encoder, seed)
         episodes, views = recording.episodes, ensemble.views
-        labels = Labels.of(sample.batch, episodes)
-        rehearsal = _rehearse(sample, views, labels)
-        places = (
-            views[0]
-            .encode(sample)
-            .tally(np.arange(len(labels.level)), labels.level, max(len(episodes.levels), 1))
-        )
-        tied = np.repeat(
+        labels = SampleLabels.of(sample.batch, episodes)
+        validation = cross_validate(sample, views, labels)
+        is_tied = np.repeat(
             [view.is_tied_to_levels for view in views], [view.kinds_of_evidence for view in views]
         )
+        every_row = np.arange(len(labels.level))
+        by_level = views[0].encode(sample).count(every_row, labels.level, max(len(episodes.levels), 1))
         return cls(
             ensemble,
-            ensemble.tallies(recording, encoder, runs(episodes).cut, whole),
-            KnownLevels.of(episodes, places),
-            Calibration.fit(rehearsal, tied) if rehearsal else Calibration.default(tied),
-            float(rehearsal.weight.sum()) if rehearsal else 0.0,
+            ensemble.counts(recording, encoder, runs(episodes).cut, cached),
+            KnownLevels.of(episodes, by_level),
+            Calibration.fit(validation, is_tied) if validation else Calibration.prior(is_tied),
+            float(validation.weight.sum()) if validation else 0.0,
         )
 
     def with_more(
         self, recording: Recording, encoder: Encoder, old_places: Ints, new_places: Ints
     ) -> "Identifier":
         """Count more play. The places say where the known players, and the recording's, stand among all of them."""
-        episodes, players = recording.episodes, int(max(old_places.max(), new_places.max())) + 1
+        episodes = recording.episodes
+        players = int(max(old_places.max(), new_places.max())) + 1
         group = group_numbers(episodes.player, episodes.level)
-        opener = first_rows(group)
-        tallies = self.ensemble.tallies(recording, encoder, Cut(episodes.starts[:-1], group))
-        player = new_places[episodes.player[opener]]
-        return msgspec.structs.replace(
-            self,
-            known=tuple(
-                old.regrouped(old_places, players) + new.regrouped(player, players)
-                for old, new in zip(self.known, tallies, strict=True)
-            ),
-            levels=self.levels.with_more(
-                old_places, players, episodes.levels, episodes.level[opener], player, tallies[0]
-            ),
+        first_episode = first_rows(group)
+        player, level = new_places[episodes.player[first_episode]], episodes.level[first_episode]
+        counts = self.ensemble.counts(recording, encoder, Cut(episodes.starts[:-1], group))
+        known = tuple(
+            old.regrouped(old_places, players) + new.regrouped(player, players)
+            for old, new in zip(self.known, counts, strict=True)
         )
+        levels = self.levels.with_more(old_places, players, episodes.levels, level, player, counts[0])
+        return msgspec.structs.replace(self, known=known, levels=levels)
 
-    def evidence(self, recording: Recording, cut: Cut, tallies: Sequence[StateCounts]) -> Iterator[Evidence]:
-        """Weigh the owners in `cut` against the known players, some at a time. No run has any effect on another."""
-        edges = np.cumsum([view.kinds_of_evidence for view in self.ensemble.views])[:-1]
-        weights, steps = (
-            np.split(self.calibration.weights.reshape(2, -1).T, edges),
-            cut.steps(recording.steps),
-        )
+    def evidence(self, recording: Recording, cut: Cut, counts: Sequence[StateCounts]) -> Iterator[Evidence]:
+        """Weigh each run in `cut` against the known players, some runs at a time. No run has any effect on another.
 
-        def weigh(rows: Ints) -> Evidence:
-            familiar = self.levels.familiarity(recording.episodes, cut, tallies[0], rows)
-            pooled, misfit = np.zeros((2, *familiar.shape))
-            for view, known, tally, own in zip(
-                self.ensemble.views, self.known, tallies, weights, strict=True
-            ):
-                weighed = view.weigh(known, tally.of_owners(rows))
-                here, elsewhere = ((weighed[..., 1:] * column).sum(axis=2) for column in own.T)
-                pooled += familiar * here + (1 - familiar) * elsewhere
-                misfit += np.log1p(weighed[..., 0]) / len(tallies)
-            return Evidence(pooled, misfit, familiar, steps[rows])
+        pooled = sum_k log_ratio[k] * (familiar * weight[k] + (1 - familiar) * weight on new levels[k]).
 
-        parts = min(
-            len(steps),
-            max(-(-len(steps) * self.known[0].owners // SCORES_AT_ONCE), 1 + (recording.steps > 20_000)),
-        )
-        return workers.each("Weighing evidence", weigh, np.array_split(np.arange(len(steps)), parts))
+        Args:
+            counts: Each view's, with a row for each run.
+        """
+        views, steps = self.ensemble.views, cut.steps(recording.steps)
+        edges = np.cumsum([view.kinds_of_evidence for view in views])[:-1]
+        weights_by_view = np.split(self.calibration.weights.reshape(2, -1), edges, axis=1)
 
+        def weigh(some_runs: Ints) -> Evidence:
+            familiar = self.levels.familiarity(recording.episodes, cut, counts[0], some_runs)
+            pooled, chi_squared = np.zeros((2, *familiar.shape))
+            for view, known, own, weights in zip(views, self.known, counts, weights_by_view, strict=True):
+                evidence = view.weigh(known, own.of_owners(some_runs))
+                if_familiar, if_new = ((evidence.log_ratios * row).sum(axis=2) for row in weights)
+                pooled += familiar * if_familiar + (1 - familiar) * if_new
+                chi_squared += np.log1p(evidence.chi_squared) / len(views)
+            return Evidence(pooled, chi_squared, familiar, steps[some_runs])
 
-def _rehearse(context: Context, views: Sequence[View], labels: Labels) -> Rehearsal | None:
-    """Identify held-out runs of the known play, where at least two players are left to choose from."""
-    folds = [fold for fold in make_folds(labels) if len(np.unique(labels.player[fold.learned])) > 1]
-    if not folds:
-        return None
-
-    def weigh(view: View) -> Floats:
-        encoded = view.encode(context)
-        ratios = [
-            view.weigh(
-                encoded.tally(fold.learned, labels.player[fold.learned], labels.players),
-                encoded.tally(fold.rows, fold.run_of_row, len(fold.lengths)),
-            )
-            for fold in folds
-        ]
-        return np.concatenate(ratios)
-
-    ratios = progress.in_threads("Rehearsing on known play", weigh, views, thread_count())
-    familiar, candidates = [], []
-    for fold in folds:
-        shape = int(labels.level.max()) + 1, labels.players
-        played = who_played(labels.level[fold.learned], labels.player[fold.learned], shape)
-        familiar.append(
-            share_on_known_levels(fold.run_of_row, labels.level[fold.rows], np.ones_like(fold.rows), played)
-        )
-        candidates.append(np.tile(played.any(axis=0), (len(fold.lengths), 1)))
-    return Rehearsal(
-        np.dstack([view[..., 1:] for view in ratios]),
-        np.mean([np.log1p(view[..., 0]) for view in ratios], axis=0),
-        np.vstack(familiar),
-        np.concatenate([fold.lengths for fold in folds]),
-        np.vstack(candidates),
-        np.concatenate([fold.truth for fold in folds]),
-        np.concatenate([fold.weight for fold in folds]),
-    )
+        parts = -(-len(steps) * self.known[0].owners // SCORES_AT_ONCE)
+        if recording.steps > MOST_STEPS_FOR_ONE_THREAD:
+            parts = max(parts, 2)
+        every_run = np.arange(len(steps))
+        return workers.each("Weighing evidence", weigh, np.array_split(every_run, min(parts, len(steps))))

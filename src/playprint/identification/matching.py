@@ -1,6 +1,6 @@
 """Who played each unknown run."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import msgspec
@@ -11,7 +11,7 @@ from playprint.comparison.coverage import notes_on_sharing
 from playprint.comparison.encoder import Encoder
 from playprint.features.context import Context
 from playprint.identification.folds import RUN_LENGTHS
-from playprint.identification.identifier import LEAST_REHEARSED_RUNS, Identifier
+from playprint.identification.identifier import Identifier
 from playprint.identification.results import Candidate, Identification, Match
 from playprint.recordings import splits
 from playprint.recordings.recording import Recording
@@ -24,6 +24,7 @@ from playprint.support.errors import counted
 
 MOST_CANDIDATES = 100
 MOST_STRETCHES = 32
+LEAST_VALIDATED_RUNS = 8
 
 
 def by_likelihood(
@@ -33,35 +34,48 @@ def by_likelihood(
     encoder: Encoder,
     identifier: Identifier,
     prior: float,
-    kept: Sequence[Context] | None = None,
+    cached: Sequence[Context] | None = None,
 ) -> Identification:
-    """A long run is weighed in stretches like those rehearsed. Whole, its rarest moves would outweigh its habits."""
-    counts = np.clip(runs.steps // max(RUN_LENGTHS), 1, MOST_STRETCHES)
-    cut, calibration = splits.divided(runs, counts), identifier.calibration
-    parts = identifier.evidence(unknown, cut, identifier.ensemble.tallies(unknown, encoder, cut, kept))
-    stretches = (
-        row
-        for part in parts
-        for row in np.column_stack(
-            [calibration.acquaintance(part), part.familiar.max(axis=1), calibration.scores(part)]
-        )
-    )
-    matches, new = [], 0
-    for run, count in enumerate(counts):
-        mean = np.mean(list(islice(stretches, count)), axis=0)
-        # One player's stretches are far from independent, so their evidence does not simply add up.
-        scores, new = mean[2:] * np.sqrt(count), new + (mean[1] < 0.5)
-        matches.append(
-            _match(
-                unknown, runs, run, players, scores, -scores, softmax(scores), expit(logit(prior) - mean[0])
+    """Return each run's posterior over the known players, and its probability of being by a stranger.
+
+    A long run is weighed in k stretches, of the length that the calibration was fitted on. Whole, its rarest moves
+    would outweigh its habits. One player's stretches are far from independent, so their evidence does not add up:
+
+        p(player) = softmax(sqrt(k) * mean score)
+        logit p(stranger) = logit(prior) - mean known_log_odds
+
+    Args:
+        cached: All of `unknown`, if it has been encoded already.
+    """
+    stretches_per_run = np.clip(runs.steps // max(RUN_LENGTHS), 1, MOST_STRETCHES)
+    cut, calibration = splits.divided(runs, stretches_per_run), identifier.calibration
+    counts = identifier.ensemble.counts(unknown, encoder, cut, cached)
+
+    def each_stretch() -> Iterator[Floats]:
+        for evidence in identifier.evidence(unknown, cut, counts):
+            columns = (
+                calibration.known_log_odds(evidence),
+                evidence.familiar.max(axis=1),
+                calibration.scores(evidence),
             )
-        )
+            yield from np.column_stack(columns)
+
+    stretches = each_stretch()
+    matches, runs_on_new_levels = [], 0
+    for run, count in enumerate(stretches_per_run):
+        mean = np.mean(list(islice(stretches, count)), axis=0)
+        known_log_odds, familiar, scores = mean[0], mean[1], mean[2:] * np.sqrt(count)
+        if familiar < 0.5:
+            runs_on_new_levels += 1
+        stranger = expit(logit(prior) - known_log_odds)
+        matches.append(_match(unknown, runs, run, players, scores, -scores, softmax(scores), stranger))
+
     notes = list(unknown.notes)
-    if identifier.rehearsed_runs < LEAST_REHEARSED_RUNS:
+    if identifier.validated_runs < LEAST_VALIDATED_RUNS:
         notes.append("There is too little known play to check the probabilities on. Take them as rough.")
-    if new:
+    if runs_on_new_levels:
         notes.append(
-            f"The known play seems to lack the levels of {counted(new, 'run')}, "
+            f"The known play seems to lack the levels of {counted(runs_on_new_levels, 'run')}, "
             "so only habits that carry across levels count there."
         )
     return Identification(

@@ -10,19 +10,23 @@ from playprint.comparison.encoder import Encoder
 from playprint.comparison.settings import SIMILARITY, StateSettings
 from playprint.identification.identifier import Identifier
 from playprint.identification.results import ModelSummary
+from playprint.identification.stored import TRANSLATION
 from playprint.recordings.holdout import fingerprints
 from playprint.recordings.recording import Recording
 from playprint.recordings.schema import natural_key
 from playprint.recordings.splits import Cut, runs
 from playprint.recordings.stretches import Stretches
+from playprint.states.hsd.states import LearnedStates
+from playprint.storage import archive
+from playprint.storage.catalogue import MODEL
+from playprint.storage.features import features_of_a_new_model, require_known_features
+from playprint.storage.forms.model_2 import ModelV2
 from playprint.style.measures import all_pairs
 from playprint.style.profiles import Profiles
-from playprint.support import archive
 from playprint.support.arrays import Hashes
 from playprint.support.errors import PlayprintError, counted
 from playprint.support.files import PathLike, require_writable
 
-VERSION = 1
 SCALE_EPISODES, SCALE_STEPS = 16, 1024
 
 
@@ -38,6 +42,7 @@ class Model(msgspec.Struct, frozen=True):
     similarity_scale: float
     episodes: Hashes  # a fingerprint of each, so that none is added twice
     notes: tuple[str, ...] = ()
+    features: dict[str, int] = msgspec.field(default_factory=features_of_a_new_model)
 
     @classmethod
     def fit(cls, recording: Recording, settings: StateSettings) -> "Model":
@@ -56,8 +61,8 @@ class Model(msgspec.Struct, frozen=True):
     def with_more(self, recording: Recording) -> "Model":
         """Add new players and new play. The states and the views' weights stay as they are."""
         self.encoder.require_compatible(recording)
-        prints = fingerprints(recording, recording.steps)
-        is_new = ~np.isin(prints, self.episodes)
+        all_fingerprints = fingerprints(recording, recording.steps)
+        is_new = ~np.isin(all_fingerprints, self.episodes)
         if not is_new.any():
             raise PlayprintError(
                 f"{recording.name}: the model has all of its episodes already. Give new play."
@@ -66,11 +71,12 @@ class Model(msgspec.Struct, frozen=True):
         number = {
             name: place for place, name in enumerate(sorted({*self.players, *new.players}, key=natural_key))
         }
-        old_places, new_places = (
-            np.array([number[name] for name in names]) for names in (self.players, new.players)
-        )
+        old_places = np.array([number[name] for name in self.players])
+        new_places = np.array([number[name] for name in new.players])
         main, pooled = self.encoder.both_profiles(new, Cut(runs(new.episodes).cut.starts, new_places))
-        skipped = f"Skipped {counted((~is_new).sum(), 'episode')} that the model already had."
+        notes = recording.notes
+        if not is_new.all():
+            notes += (f"Skipped {counted((~is_new).sum(), 'episode')} that the model already had.",)
         return msgspec.structs.replace(
             self,
             players=tuple(number),
@@ -78,18 +84,27 @@ class Model(msgspec.Struct, frozen=True):
             profiles=self.profiles.renumbered(old_places) + main,
             pooled_profiles=self.pooled_profiles.renumbered(old_places) + pooled,
             identifier=self.identifier.with_more(new, self.encoder, old_places, new_places),
-            episodes=np.append(self.episodes, prints[is_new]),
-            notes=recording.notes + (skipped,) * (not is_new.all()),
+            episodes=np.append(self.episodes, all_fingerprints[is_new]),
+            notes=notes,
         )
 
     @classmethod
     def load(cls, path: PathLike) -> "Model":
-        return archive.load(Path(path), cls, "model", VERSION)
+        """Open a model that any release of Playprint saved."""
+
+        def restore(form: ModelV2) -> "Model":
+            require_known_features(path, form.features)
+            model = cls(**TRANSLATION.arguments(form))
+            if isinstance(model.encoder.states, LearnedStates):
+                model.encoder.states.check_weights()
+            return model
+
+        return archive.load(Path(path), MODEL, restore)
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
         """Write one safetensors file. An existing file is replaced only with `force`."""
         require_writable(Path(path), force)
-        archive.save(Path(path), self, "model", VERSION)
+        archive.save(Path(path), MODEL, TRANSLATION.stored(self, ModelV2))
 
     def summary(self) -> ModelSummary:
         return ModelSummary(
@@ -109,7 +124,8 @@ def _similarity_scale(recording: Recording, encoder: Encoder, seed: int) -> floa
     """The mean gap between some episodes, or between the halves of the only one."""
     episodes = recording.episodes
     is_chosen = np.random.default_rng(seed).permutation(len(episodes)) < SCALE_EPISODES
-    some = Stretches(0 * episodes.steps, np.minimum(episodes.steps, SCALE_STEPS) * is_chosen).of(recording)
+    lengths = np.where(is_chosen, np.minimum(episodes.steps, SCALE_STEPS), 0)
+    some = Stretches(np.zeros_like(lengths), lengths).of(recording)
     starts = some.episodes.starts[:-1] if len(episodes) > 1 else np.unique([0, some.steps // 2])
     profiles = encoder.profiles(some, Cut(starts, np.arange(len(starts))), all_scales=True)
     return float(all_pairs(profiles, len(starts), encoder.measure(SIMILARITY)).kernel_width.mean())

@@ -5,10 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from playprint.identification.evidence.dirichlet import StateCounts
-from playprint.identification.evidence.residuals import oddities
-from playprint.identification.views.design import View
-from playprint.identification.views.partitions import Cues
+from playprint.identification.evidence.counts import StateCounts
+from playprint.identification.views.counting import CountingView
 from playprint.insights.embeddings import StyleEmbedder
 from playprint.insights.explain.habits import find_habits
 from playprint.insights.human_likeness import human_likeness
@@ -99,7 +97,7 @@ def _lengths(people: Recording, suspects: Recording) -> Ints:
 class _Yardstick:
     """People's windows, each judged by the other people alone."""
 
-    views: list[View]
+    views: list[CountingView]
     population: list[StateCounts]
     player: Ints
     oddities: Floats  # (windows, views, 2)
@@ -118,7 +116,7 @@ class _Yardstick:
                 others = StateCounts.of_matrix(
                     total.matrix - tally.of_owners(everything).pooled().matrix, total.codes
                 )
-                odd[own, place] = oddities(others, tally.of_owners(own), view.division.partitions)
+                odd[own, place] = view.anomaly_statistics(others, tally.of_owners(own))
         scores = np.empty(len(odd))
         for player, own in rows_by_group(windows.player):
             scores[own] = _score(_standardised(odd[own], odd[windows.player != player]))
@@ -127,7 +125,7 @@ class _Yardstick:
     def deviations(self, embedder: StyleEmbedder, windows: Windows) -> Floats:
         tallies, own = _tallied(embedder, windows)[1], np.arange(len(windows.player))
         odd = [
-            oddities(population, tally.of_owners(own), view.division.partitions)
+            view.anomaly_statistics(population, tally.of_owners(own))
             for view, population, tally in zip(self.views, self.population, tallies, strict=True)
         ]
         return _standardised(np.stack(odd, axis=1), self.oddities)
@@ -137,12 +135,11 @@ class _Yardstick:
         return float(((self.scores >= score) / np.bincount(self.player)[self.player]).sum())
 
 
-def _tallied(embedder: StyleEmbedder, windows: Windows) -> tuple[list[View], list[StateCounts]]:
+def _tallied(embedder: StyleEmbedder, windows: Windows) -> tuple[list[CountingView], list[StateCounts]]:
     tallies = embedder.tallies(windows.cut)
-    kept = [
-        place for place, view in enumerate(embedder.ensemble.views) if not isinstance(view.division, Cues)
-    ]
-    return [embedder.ensemble.views[place] for place in kept], [tallies[place] for place in kept]
+    pairs = zip(embedder.ensemble.views, tallies, strict=True)
+    kept = [(view, tally) for view, tally in pairs if isinstance(view, CountingView)]
+    return [view for view, _ in kept], [tally for _, tally in kept]
 
 
 def _standardised(values: Floats, people: Floats) -> Floats:
@@ -153,7 +150,7 @@ def _score(deviations: Floats) -> Floats:
     return np.asarray(np.sqrt(np.mean(deviations**2, axis=(1, 2))))
 
 
-def _reasons(views: list[View], deviations: Floats) -> Iterator[str]:
+def _reasons(views: list[CountingView], deviations: Floats) -> Iterator[str]:
     for place in np.argsort(-np.abs(deviations).max(axis=1))[:MOST_REASONS]:
         kind = int(np.abs(deviations[place]).argmax())
         if abs(away := deviations[place, kind]) >= NOTABLE:

@@ -7,7 +7,7 @@ import numpy as np
 
 from playprint.comparison.encoder import Encoder
 from playprint.features.context import Context
-from playprint.identification.evidence.dirichlet import StateCounts
+from playprint.identification.evidence.counts import StateCounts
 from playprint.identification.views.ensemble import ViewEnsemble
 from playprint.recordings.recording import Recording
 from playprint.recordings.splits import Cut
@@ -34,7 +34,7 @@ class StyleEmbedder:
         return cls(recording, encoder, ensemble, None, whole)
 
     def tallies(self, cut: Cut) -> tuple[StateCounts, ...]:
-        return self.ensemble.tallies(self.recording, self.encoder, cut, self.kept)
+        return self.ensemble.counts(self.recording, self.encoder, cut, self.kept)
 
     def pieces(self, cut: Cut) -> "Pieces":
         tallies = self.tallies(cut)
@@ -61,7 +61,7 @@ class Pieces:
         """Return the products of their playprints, in chi-squared for each step, as a mean over the views."""
         total = np.zeros((len(owners), len(owners)), np.float32)
         for view, population, tally in zip(self.ensemble.views, self.population, self.tallies, strict=True):
-            for columns in view.departures(population, tally.of_owners(owners)):
+            for columns in view.residuals(population, tally.of_owners(owners)):
                 total += columns @ columns.T
         steps = np.maximum(self.steps[owners], 1).astype(np.float32)
         return np.asarray(total / steps / steps[:, None] / len(self.tallies))

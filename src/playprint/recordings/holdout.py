@@ -8,8 +8,9 @@ from playprint.recordings.episodes import Episodes
 from playprint.recordings.recording import Recording
 from playprint.recordings.schema import sorted_names
 from playprint.recordings.stretches import Stretches
+from playprint.recordings.units import split_play
 from playprint.recordings.values import content_hashes, joined, number_hashes
-from playprint.support.arrays import Hashes, Ints, group_numbers, offsets
+from playprint.support.arrays import Hashes, Ints, group_numbers, rows_by_group
 
 HELD_SHARE = 0.2
 LEAST_PARTS = 5
@@ -25,14 +26,13 @@ def hold_out(episodes: Episodes, seed: int) -> Stretches:
     begin = (HELD_SHARE * episodes.steps).astype(np.int64)
     end = 2 * begin
     luck = np.random.default_rng(seed).random(len(episodes))
-    group = group_numbers(episodes.player, episodes.level)
-    for own in np.split(np.argsort(group, kind="stable"), offsets(np.bincount(group))[1:-1]):
-        for unit in episodes.session[own], own:
-            units, part = np.unique(unit, return_inverse=True)
-            if len(units) >= LEAST_PARTS:
-                is_held = _nearest_share(np.bincount(part, episodes.steps[own]), np.argsort(luck[units]))
-                begin[own], end[own] = 0, is_held[part] * episodes.steps[own]
-                break
+    for _, own in rows_by_group(group_numbers(episodes.player, episodes.level)):
+        split = split_play(episodes.session[own], own, groups=len(own), least_groups=LEAST_PARTS)
+        if split.kind != "blocks":
+            units = np.unique(episodes.session[own]) if split.kind == "sessions" else own
+            is_held = _nearest_share(np.bincount(split.group, episodes.steps[own]), np.argsort(luck[units]))
+            begin[own] = 0
+            end[own] = np.where(is_held[split.group], episodes.steps[own], 0)
     return Stretches(begin, end)
 
 

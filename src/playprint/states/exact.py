@@ -14,7 +14,7 @@ DOWNSAMPLED_SIDE = 8
 SHADES = 16
 
 
-class ExactStates(msgspec.Struct, frozen=True, tag="exact"):
+class ExactStates(msgspec.Struct, frozen=True):
     """A hash of the named observations, so that separate files and runs agree. With none, one state.
 
     Frames count in stacks, as in the paper's Pixel, and `downsampled` ones as in its LRD.

@@ -18,7 +18,7 @@ MOST_CELLS = 4_000_000
 PREDICTED_SYMBOLS = 24
 
 
-class TreeStates(msgspec.Struct, frozen=True, tag="trees"):
+class TreeStates(msgspec.Struct, frozen=True):
     observations: ObservationCoder
     actions: ActionCoder
     history: int

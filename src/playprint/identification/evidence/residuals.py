@@ -1,50 +1,56 @@
-"""How a run departs from the population: as a vector to compare with others', and as two numbers."""
+"""How a run departs from the population: as a vector to compare with other runs', and as two numbers."""
 
 from collections.abc import Iterator
 
 import numpy as np
 from scipy.special import gammaln
 
-from playprint.identification.evidence.dirichlet import PRIOR_BALLS, StateCounts, population_shares
+from playprint.identification.evidence.counts import StateCounts, population_shares
+from playprint.identification.evidence.priors import Priors
 from playprint.support.arrays import Floats
 
-_CELLS_AT_ONCE = 8_000_000
+_VALUES_AT_ONCE = 8_000_000
 
 
-def departures(population: StateCounts, runs: StateCounts, partitions: int) -> Iterator[Floats]:
-    """Yield columns of (count - expected) / sqrt(the cell's share of all play).
+def pearson_residuals(population: StateCounts, runs: StateCounts, partitions: int) -> Iterator[Floats]:
+    """Yield each run's residuals, shape (runs, states * codes), some columns at a time.
 
-    Divided by the steps, the squares add up to about Pearson's chi-squared for each step. Rare cells are damped.
+    r[s, c] = (x[s, c] - x[s] p[s, c]) / (partitions * sqrt(u[s, c] + e)), where x is the run's counts, p the
+    population's shares in the state, and u the share of all its counts. The constant e, half the mean of the u
+    that occur, damps rare pairs. Over the run's steps, the sum of squares is about Pearson's chi-squared.
     """
     shares = population_shares(population, partitions)
-    everyone = np.bincount(population.cell, population.count, shares.size).reshape(shares.shape)
+    everyone = np.bincount(population.column, population.count, shares.size).reshape(shares.shape)
     usual = everyone / max(everyone.sum(), 1)
-    scale = (1 / np.sqrt(usual + 0.5 / max(int(np.count_nonzero(usual)), 1)) / partitions).astype(np.float32)
-    counts, step = runs.matrix.tocsc(), max(1, _CELLS_AT_ONCE // (runs.owners * runs.codes))
-    for first in range(0, runs.states, step):
-        own = (
-            counts[:, first * runs.codes : (first + step) * runs.codes].toarray(order="C").astype(np.float32)
-        )
+    damping = 0.5 / max(int(np.count_nonzero(usual)), 1)
+    scale = (1 / np.sqrt(usual + damping) / partitions).astype(np.float32)
+    counts = runs.matrix.tocsc()
+    states_at_once = max(1, _VALUES_AT_ONCE // (runs.owners * runs.codes))
+    for first in range(0, runs.states, states_at_once):
+        end = first + states_at_once
+        own = counts[:, first * runs.codes : end * runs.codes].toarray(order="C").astype(np.float32)
         own = own.reshape(runs.owners, -1, runs.codes)
-        own -= own.sum(axis=2, keepdims=True) * shares[first : first + step].astype(np.float32)
-        yield (own * scale[first : first + step]).reshape(runs.owners, -1)
+        own -= own.sum(axis=2, keepdims=True) * shares[first:end].astype(np.float32)
+        yield (own * scale[first:end]).reshape(runs.owners, -1)
 
 
-def oddities(population: StateCounts, runs: StateCounts, partitions: int) -> Floats:
-    """Return two numbers for each run, in nats for each step that the view counts.
+def anomaly_statistics(population: StateCounts, runs: StateCounts, partitions: int, priors: Priors) -> Floats:
+    """Return shape (runs, 2), in nats for each step that the view counts.
 
-    The first is how surprising it is to the population. The second is how much of that goes away for an urn that
-    learns from the run itself: how far its habits are its own.
+    The first is the run's cross-entropy under the population's shares p: -sum x[s, c] log p[s, c]. The second is
+    how much of that goes away under a Dirichlet-multinomial centred on p, which learns from the run itself: how
+    far the run's habits are its own.
     """
     shares, counts = population_shares(population, partitions).ravel(), runs.count
-    owner = np.repeat(np.arange(runs.owners), np.diff(runs.first_cell))
-    visits = runs.visits().copy()
-    visits.sum_duplicates()
-    balls = PRIOR_BALLS * shares[runs.cell]
-    visits.data = gammaln(PRIOR_BALLS + visits.data) - gammaln(PRIOR_BALLS)
-    surprise = -np.bincount(owner, counts * np.log(shares[runs.cell]), runs.owners)
-    drawn = np.bincount(owner, gammaln(balls + counts) - gammaln(balls), runs.owners) - visits.sum(axis=1)
-    return (
-        np.column_stack([surprise, surprise + drawn])
-        / np.maximum(np.bincount(owner, counts, runs.owners), 1)[:, None]
-    )
+    owner = np.repeat(np.arange(runs.owners), np.diff(runs.row_start))
+    cross_entropy = -np.bincount(owner, counts * np.log(shares[runs.column]), runs.owners)
+
+    by_state = runs.visits().copy()
+    by_state.sum_duplicates()
+    by_state.data = gammaln(priors.concentration + by_state.data) - gammaln(priors.concentration)
+    pseudo_counts = priors.concentration * shares[runs.column]
+    by_code = gammaln(pseudo_counts + counts) - gammaln(pseudo_counts)
+    log_likelihood = np.bincount(owner, by_code, runs.owners) - by_state.sum(axis=1)
+
+    steps = np.maximum(np.bincount(owner, counts, runs.owners), 1)
+    return np.column_stack([cross_entropy, cross_entropy + log_likelihood]) / steps[:, None]

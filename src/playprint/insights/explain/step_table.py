@@ -11,7 +11,8 @@ from playprint.insights.explain.terms import Feature, Outcome, Sample
 from playprint.recordings.batch import Batch
 from playprint.recordings.recording import Recording
 from playprint.recordings.splits import SAMPLE_CELLS, SAMPLE_FRAMES, Cut, chosen_rows, even_sample
-from playprint.support.arrays import Array, Flags, Floats, Ints, even_shares, group_numbers, rows_by_group
+from playprint.recordings.units import split_play
+from playprint.support.arrays import Array, Flags, Floats, Ints, group_numbers, rows_by_group
 
 ROOM = 300_000
 LEAST_UNITS, MOST_UNITS, SHORTEST_UNIT = 10, 40, 16
@@ -85,7 +86,15 @@ class StepTable:
         unit = np.empty(len(player), np.int64)
         episode = np.concatenate([batch.episode for batch in batches])
         for _, rows in rows_by_group(player):
-            unit[rows] = _units(session[rows], episode[rows], level[rows])
+            groups = int(np.clip(len(rows) // SHORTEST_UNIT, 1, MOST_UNITS))
+            unit[rows] = split_play(
+                session[rows],
+                episode[rows],
+                groups=groups,
+                least_groups=LEAST_UNITS,
+                largest_share=0.25,
+                level=level[rows],
+            ).group
         # Whether an action changes does depend, for anyone, on what it was.
         residuals, is_change = (
             np.empty_like(scores),
@@ -129,18 +138,6 @@ def _sampled(
     batches, pictures = zip(*pieces(), strict=True)
     order = np.argsort((joined := Batch.join(batches)).index)
     return joined.take(order), np.concatenate(pictures)[order]
-
-
-def _units(session: Ints, episode: Ints, level: Ints) -> Ints:
-    """Number one player's sessions if they are many, or else their episodes, or else long blocks; level by level."""
-    most = int(np.clip(len(level) // SHORTEST_UNIT, 1, MOST_UNITS))
-    for key in session, episode:
-        _, first, part, sizes = np.unique(key, return_index=True, return_inverse=True, return_counts=True)
-        order = np.argsort(level[first], kind="stable")
-        unit = even_shares(sizes[order], most)[np.argsort(order)]
-        if unit.max() + 1 >= LEAST_UNITS and np.bincount(unit, sizes).max() < len(level) / 4:
-            return np.asarray(unit[part])
-    return np.asarray(np.argsort(np.argsort(level, kind="stable")) * most // len(level))
 
 
 def _residuals(codes: Array, scores: Floats, seed: int) -> Floats:

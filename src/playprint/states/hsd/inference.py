@@ -6,21 +6,37 @@ import torch
 from playprint.recordings.frames import STACK
 from playprint.states.hsd.design import Design
 from playprint.states.hsd.devices import choose_device, mixed_precision, working_type
-from playprint.states.hsd.network import BASE_WIDTH, FrameBase
-from playprint.states.hsd.training import new_network
+from playprint.states.hsd.network import BASE_WIDTH, FrameBase, Network
+from playprint.states.hsd.training import new_network, weights_of
+from playprint.storage.weights import require_shapes
 from playprint.support.arrays import Array, Flags, Floats, Ints
 
 # Rounding depends on the shape of a batch, so every batch has this one.
 STEPS_AT_ONCE = 128
+_ENCODER_LAYERS = {"first", "second", "encoder", "hidden", "output", "vectors"}
+
+
+def encoder_weights(network: Network) -> dict[str, Floats]:
+    """Return those of the encoders and the codebooks. The decoders and the policy head serve only in training."""
+    return {
+        name: array for name, array in weights_of(network).items() if _ENCODER_LAYERS & set(name.split("."))
+    }
+
+
+def network_with(design: Design, weights: dict[str, Floats]) -> Network:
+    """Return a network with these `encoder_weights`, or raise ValueError if they do not fit its design."""
+    network = new_network(design, 0)
+    require_shapes(weights, {name: array.shape for name, array in encoder_weights(network).items()})
+    network.load_state_dict(
+        network.state_dict() | {name: torch.tensor(array) for name, array in weights.items()}
+    )
+    return network
 
 
 class Reader:
     def __init__(self, design: Design, weights: dict[str, Floats], device: str) -> None:
         self.device = choose_device(device)
-        self.network = new_network(design, 0)
-        self.network.load_state_dict(
-            {name: torch.tensor(array) for name, array in weights.items()}, strict=False
-        )
+        self.network = network_with(design, weights)
         self.network.requires_grad_(False).to(self.device)
         for layer in self.network.modules():
             if isinstance(layer, torch.nn.Linear):

@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 
 LATENT_COMPONENTS = 16
 _SURVEYED_STEPS = 4096
-_ENCODER_PARTS = ("first", "second", "encoder", "hidden", "output", "vectors")
 
 
 class Reading(NamedTuple):
@@ -33,7 +32,7 @@ class Reading(NamedTuple):
     latents: Floats  # the top level's, before quantising
 
 
-class LearnedStates(msgspec.Struct, frozen=True, tag="learned", dict=True):
+class LearnedStates(msgspec.Struct, frozen=True, dict=True):
     """Only the encoder and the codebooks are kept."""
 
     source: str | ObservationCoder  # the column of frames, or else how to make a vector
@@ -60,8 +59,8 @@ class LearnedStates(msgspec.Struct, frozen=True, tag="learned", dict=True):
     ) -> "LearnedStates":
         """`sample` holds the `chosen` steps, without their frames."""
         from playprint.states.hsd.corpus import Corpus
-        from playprint.states.hsd.inference import Reader
-        from playprint.states.hsd.training import train, weights_of
+        from playprint.states.hsd.inference import Reader, encoder_weights
+        from playprint.states.hsd.training import train
 
         if isinstance(source, str):
             shape: tuple[int, ...] = shrunk_shape(recording.schema.fields[source].shape or (0, 0, 0))
@@ -83,11 +82,7 @@ class LearnedStates(msgspec.Struct, frozen=True, tag="learned", dict=True):
                     "Free some space, or point TMPDIR at another folder."
                 ) from error
             network, steps = train(corpus, design, training, seed)
-            weights = {
-                name: array
-                for name, array in weights_of(network).items()
-                if set(name.split(".")) & set(_ENCODER_PARTS)
-            }
+            weights = encoder_weights(network)
             surveyed = corpus.stacks[:: -(-len(corpus) // _SURVEYED_STEPS)]
             codes, latents = Reader(design, weights, training.device).survey(corpus.inputs, surveyed)
         shares = np.unique(_hashed(codes, 0), return_counts=True)[1] / len(codes)
@@ -104,6 +99,12 @@ class LearnedStates(msgspec.Struct, frozen=True, tag="learned", dict=True):
     @property
     def number_fields(self) -> tuple[str, ...]:
         return () if isinstance(self.source, str) else self.source.number_fields
+
+    def check_weights(self) -> None:
+        """Raise ValueError unless they are exactly those that the design needs."""
+        from playprint.states.hsd.inference import network_with
+
+        network_with(self.design, self.weights)
 
     def components(self, latents: Floats) -> Array:
         return self.projection.encode(_thinned(latents))
