@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 from harness import WORK, accuracy, print_table, remembered
+from saved_encoders import load_encoder, save_encoder
 
 import playprint
 from playprint.comparison.encoder import Encoder
@@ -24,7 +25,6 @@ from playprint.recordings.stretches import Stretches
 from playprint.states.hsd.design import Training
 from playprint.style.measures import Measure, against
 from playprint.style.profiles import Profiles
-from playprint.support import archive
 
 GAMES = "Asterix", "Breakout", "MsPacman", "Pong", "Qbert", "Seaquest", "SpaceInvaders"
 # Each dimension, with the authors' folders for it.
@@ -121,9 +121,9 @@ def fitted(source, name, kind):
     path = WORK / f"{source.label}-{name if name in GAMES else 'racing'}-{kind}.encoder"
     if not path.exists():
         settings = StateSettings(kind, 0, 0, None, Training(checkpoint=path.with_suffix(".checkpoint")))
-        archive.save(path, Encoder.fit(source.play(name, "training"), settings), "encoder", 1)
+        save_encoder(path, Encoder.fit(source.play(name, "training"), settings))
         settings.training.checkpoint.unlink(missing_ok=True)
-    return archive.load(path, Encoder, "encoder", 1)
+    return load_encoder(path)
 
 
 def coded(recording, encoder):
@@ -168,7 +168,7 @@ def experiment(source, name):
         )
     # What `identify --model` does, but looking at each frame once for all the lengths.
     identifier = Identifier.fit(known, encoder, 0)
-    contexts = list(identifier.viewer.contexts(unknown, encoder))
+    contexts = list(identifier.ensemble.contexts(unknown, encoder))
     for window in WINDOWS:
         found = by_likelihood(
             unknown, runs(unknown.episodes, window), known.players, encoder, identifier, 0.5, contexts

@@ -16,7 +16,7 @@ from playprint.recordings.batch import Batch
 from playprint.states.hsd import training
 from playprint.states.hsd.corpus import Corpus
 from playprint.states.hsd.design import Design, Level, Training
-from playprint.states.hsd.inference import Reader
+from playprint.states.hsd.inference import HsdEncoder, encoder_weights
 from playprint.states.hsd.pixels import as_blocks
 
 ROUNDS = 5
@@ -32,7 +32,7 @@ def train_tuned(frames, stacks, actions, steps, seed=0):
     design = Design(shape, (Level(2, 20),), 0, actions.shape[1])
     corpus = Corpus(as_blocks(frames, shape), stacks, np.zeros(len(stacks), dtype=int), actions, "")
     network, _ = training.train(corpus, design, Training(steps, device="cpu"), seed)
-    reader = Reader(design, training.weights_of(network), "cpu")
+    reader = HsdEncoder(design, encoder_weights(network), "cpu")
     return lambda frames, stacks: reader.read(
         as_blocks(frames, shape), stacks[:, 0] == stacks[:, -1], with_base=False
     )[0][0]

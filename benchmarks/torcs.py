@@ -8,6 +8,7 @@ from functools import cache
 import numpy as np
 import pyarrow.compute as pc
 from harness import WORK, command, print_table, remembered
+from saved_encoders import load_encoder, save_encoder
 from torcs_play import STEPS, STYLE, Coded, accuracies, pooled, recorded, separate_distances, separate_runs
 
 import playprint
@@ -18,7 +19,6 @@ from playprint.recordings.batch import Batch
 from playprint.recordings.splits import runs
 from playprint.states.hsd.design import Training
 from playprint.style.frechet import frechet_distances
-from playprint.support import archive
 
 ROWS = "25 styles", "5 speeds", "5 noise levels"
 SEEDS = 0, 1, 2
@@ -54,8 +54,8 @@ def encoder(states, seed):
             ("none", None) if states == "2^0" else ("hsd", states) if "^" in states else (states, None)
         )
         settings = StateSettings(kind, 0, seed, space, Training())
-        archive.save(path, Encoder.fit(playprint.read(recorded("training")), settings), "encoder", 1)
-    return archive.load(path, Encoder, "encoder", 1)
+        save_encoder(path, Encoder.fit(playprint.read(recorded("training")), settings))
+    return load_encoder(path)
 
 
 @cache

@@ -22,22 +22,24 @@ def states_in_use(profiles: Profiles) -> int:
 
 def notes_on_states(encoder: Encoder, recording: Recording) -> Iterator[str]:
     states = encoder.states
-    if isinstance(states, LearnedStates):
-        top = states.design.levels[-1:]
-        if states.effective_states < min(
-            [FEWEST_EFFECTIVE_STATES, *(min(level.codes**level.cells, 99) / 3 for level in top)]
-        ):
-            yield (
-                f"The states have collapsed: in effect there are {round(states.effective_states)}. "
-                "Check that the observations vary, or try more --train-steps or another --seed."
-            )
+    if isinstance(states, LearnedStates) and states.effective_states < _fewest_healthy_states(states):
+        yield (
+            f"The states have collapsed: in effect there are {round(states.effective_states)}. "
+            "Check that the observations vary, or try more --train-steps or another --seed."
+        )
     observed = dict.fromkeys(field.column for field in recording.schema.observations)
-    if (
-        encoder.screens
-        and encoder.kind != "exact"
-        and (ignored := [name for name in observed if name not in encoder.screens])
-    ):
+    ignored = [name for name in observed if name not in encoder.screens]
+    if encoder.screens and encoder.kind != "exact" and ignored:
         yield f"The states come from {listing(encoder.screens)} alone, and not from {listing(ignored)}."
+
+
+def _fewest_healthy_states(states: LearnedStates) -> float:
+    """A small code space need only be a third full."""
+    if not states.design.levels:
+        return FEWEST_EFFECTIVE_STATES
+    top = states.design.levels[-1]
+    possible: int = min(top.codes**top.cells, 3 * FEWEST_EFFECTIVE_STATES)
+    return possible / 3
 
 
 def notes_on_sharing(encoder: Encoder, measured: Measured, considered: Flags) -> Iterator[str]:

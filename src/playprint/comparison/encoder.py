@@ -27,6 +27,8 @@ from playprint.support.errors import PlayprintError, listing
 
 
 class Encoder(msgspec.Struct, frozen=True):
+    """A *scale* is one way to divide steps into states. The first is the main one, which the distance uses alone."""
+
     kind: str
     states: ExactStates | TreeStates | LearnedStates
     screens: dict[str, tuple[int, int, int]]  # the shape of each column of frames that the states read
@@ -34,52 +36,40 @@ class Encoder(msgspec.Struct, frozen=True):
 
     @classmethod
     def fit(cls, recording: Recording, settings: StateSettings) -> "Encoder":
-        schema, history = recording.schema, settings.history
+        """Learn the states on a sample of the play. Nothing here sees who is playing."""
+        schema, history, seed = recording.schema, settings.history, settings.seed
         screens = sorted_names(schema.screens)
         tabular = sorted_names(field for field in schema.observations if not field.shape)
-        kind = (
-            settings.kind if settings.kind != "auto" else "hsd" if screens or settings.code_space else "trees"
-        )
-        if kind not in ("hsd", "vqvae") and (settings.training.steps or settings.training.minutes):
-            raise PlayprintError(
-                f"With {kind} states there is nothing to train. Leave out the budget, or use --states hsd."
-            )
-        if kind == "downsample" and not screens:
-            raise PlayprintError(f"{recording.name}: it has no frames to downsample. Choose other --states.")
-        if kind == "trees" and screens and not tabular:
-            raise PlayprintError(f"{recording.name}: trees cannot read its frames. Use --states hsd.")
-
-        chosen = choose_sample(recording, settings.seed)
+        kind = _kind_of_states(recording, settings)
+        chosen = choose_sample(recording, seed)
         sample = gather(
             recording.batches([*tabular, *sorted_names(schema.actions)], title="Sampling"), chosen
         )
         actions = ActionCoder.fit(sample, schema)
+
         states: ExactStates | TreeStates | LearnedStates
-        if kind in ("none", "exact", "downsample"):
-            observed = {"none": (), "exact": (*tabular, *screens), "downsample": screens}[kind]
-            states = ExactStates(observed, actions, history, downsampled=kind == "downsample")
+        if kind == "none":
+            states = ExactStates((), actions, history)
+        elif kind == "exact":
+            states = ExactStates((*tabular, *screens), actions, history)
+        elif kind == "downsample":
+            states = ExactStates(screens, actions, history, downsampled=True)
         elif kind == "trees":
-            states = TreeStates.fit(
-                sample,
-                ObservationCoder.fit(sample, tabular),
-                actions,
-                history,
-                len(recording.players),
-                settings.seed,
-            )
+            observations = ObservationCoder.fit(sample, tabular)
+            states = TreeStates.fit(sample, observations, actions, history, len(recording.players), seed)
         else:
-            source = (
-                min(screens, key=lambda name: name != "obs_frames")
-                if screens
-                else ObservationCoder.fit(sample, tabular)
-            )
-            if isinstance(source, ObservationCoder) and not source.fields:
-                raise PlayprintError(
-                    f"{recording.name}: no observation varies, so {kind} has nothing to learn. Use --states none."
-                )
+            source: str | ObservationCoder
+            if screens:
+                source = "obs_frames" if "obs_frames" in screens else screens[0]
+            else:
+                source = ObservationCoder.fit(sample, tabular)
+                if not source.fields:
+                    raise PlayprintError(
+                        f"{recording.name}: no observation varies, so {kind} has nothing to learn. Use --states none."
+                    )
             levels = parse_code_space(settings.code_space or USUAL_CODE_SPACE) if kind == "hsd" else ()
             states = LearnedStates.fit(
-                recording, chosen, sample, source, actions, history, levels, settings.training, settings.seed
+                recording, chosen, sample, source, actions, history, levels, settings.training, seed
             )
         shapes = {name: shape for name in states.fields if (shape := schema.fields[name].shape)}
         return cls(kind, states, shapes, settings.training.device)
@@ -109,7 +99,8 @@ class Encoder(msgspec.Struct, frozen=True):
         """Return each step's state on the main scale, or on all of them, shape (steps, scales)."""
         if isinstance(self.states, LearnedStates):
             return self.states.read(batch, self.device, all_scales).states
-        return self.states.encode(batch)[:, : None if all_scales else 1]
+        states = self.states.encode(batch)
+        return states if all_scales else states[:, :1]
 
     def profiles(self, recording: Recording, cut: Cut, all_scales: bool) -> Profiles:
         """Return the profile of each owner in `cut`: on the main scale, or on all of them pooled."""
@@ -158,6 +149,7 @@ class Encoder(msgspec.Struct, frozen=True):
         return recording.batches(self.fields, self.lookback, "Encoding")
 
     def measure(self, settings: MeasureSettings) -> Measure:
+        """Return the measure for these actions. Normal scores are divided by sqrt(axes), so all weigh as one."""
         axes, discrete = self.actions.axes, bool(self.actions.buttons)
         if axes and settings.divergence in ("w1", "kl", "mkl"):
             raise PlayprintError(
@@ -170,6 +162,22 @@ class Encoder(msgspec.Struct, frozen=True):
             scales = np.full(len(axes), 1.0 if self._keeps_units else np.sqrt(len(axes)))
         threshold = settings.threshold or (2 if settings.name == "distance" else 1)
         return Measure(settings.name, settings.divergence, settings.weighting, threshold, discrete, scales)
+
+
+def _kind_of_states(recording: Recording, settings: StateSettings) -> str:
+    """Resolve `auto`, and refuse a kind that does not suit the recording or the other settings."""
+    screens, kind = recording.schema.screens, settings.kind
+    if kind == "auto":
+        kind = "hsd" if screens or settings.code_space else "trees"
+    if kind not in ("hsd", "vqvae") and (settings.training.steps or settings.training.minutes):
+        raise PlayprintError(
+            f"With {kind} states there is nothing to train. Leave out the budget, or use --states hsd."
+        )
+    if kind == "downsample" and not screens:
+        raise PlayprintError(f"{recording.name}: it has no frames to downsample. Choose other --states.")
+    if kind == "trees" and screens and len(screens) == len(recording.schema.observations):
+        raise PlayprintError(f"{recording.name}: trees cannot read its frames. Use --states hsd.")
+    return kind
 
 
 def _summed(parts: Iterable[tuple[Profiles, Hashes]]) -> tuple[Profiles, Hashes]:

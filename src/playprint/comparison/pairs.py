@@ -2,15 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from playprint.comparison.coverage import notes_on_sharing, notes_on_states, states_in_use
 from playprint.comparison.encoder import Encoder
-from playprint.comparison.permutation import PermutationResult, PermutationTest, benjamini_hochberg
+from playprint.comparison.permutation import PermutationResult, PermutationTest
 from playprint.comparison.results import Comparison, Neighbour
 from playprint.recordings.recording import Recording
 from playprint.recordings.splits import resampling_blocks, runs
+from playprint.recordings.units import UnitKind
 from playprint.style.frechet import frechet_distances
 from playprint.style.measures import Measure, Measured, all_pairs, nearest
 from playprint.support import workers
@@ -33,8 +35,6 @@ def compare_players(
     profiles = encoder.profiles(recording, cut, all_scales=not measure.is_distance)
     measured = all_pairs(profiles.regrouped(blocks.player) if blocks else profiles, count, measure)
 
-    noise, p_value, p_adjusted = (np.full((count, count), np.nan) for _ in range(3))
-    permuted: Array = np.full((count, count), None)
     considered = ~np.tri(count, dtype=bool) if measure.is_symmetric else ~np.eye(count, dtype=bool)
     pairs: Ints = np.argwhere(considered & (measured.overlap > 0))
     notes = [
@@ -46,6 +46,8 @@ def compare_players(
         notes.append(
             "There is only one player, so nothing to compare. Name the column of players with --player-column."
         )
+
+    tests = _TestMatrices(count)
     if blocks and len(pairs):
         if resamples is None:
             resamples = USUAL_RESAMPLES if len(pairs) <= PAIRS_WITH_USUAL_RESAMPLES else FEWER_RESAMPLES
@@ -54,20 +56,16 @@ def compare_players(
                     f"To stay quick, only the {MOST_TESTED_PAIRS:,} closest of {len(pairs):,} pairs were tested, "
                     f"each player's nearest first. Give --resamples {resamples} to test them all."
                 )
-                pairs = closest(
-                    pairs, measured.value if measure.is_distance else -measured.value, MOST_TESTED_PAIRS
-                )
-        verdicts = _test(PermutationTest(profiles, blocks, measure), pairs, measured, resamples, seed)
-        tested = [verdict for verdict in verdicts if verdict]
-        rows, columns = pairs[[verdict is not None for verdict in verdicts]].T
-        p_values = np.array([verdict.p_value for verdict in tested])
-        kinds = [_named(verdict.permuted, recording) for verdict in tested]
-        for cells in [(rows, columns), (columns, rows)] if measure.is_symmetric else [(rows, columns)]:
-            noise[cells] = [verdict.noise for verdict in tested]
-            p_value[cells], p_adjusted[cells], permuted[cells] = p_values, benjamini_hochberg(p_values), kinds
-        notes += _notes_on_tests(
-            Counter(kinds), len(pairs) - len(tested), resamples, bool(recording.episodes.levels)
-        )
+                apart = measured.value if measure.is_distance else -measured.value
+                pairs = closest(pairs, apart, MOST_TESTED_PAIRS)
+        results = _test(PermutationTest(profiles, blocks, measure), pairs, measured, resamples, seed)
+        tested = [_as_recorded(result, recording) for result in results if result]
+        rows, columns = pairs[[result is not None for result in results]].T
+        tests.fill(rows, columns, tested)
+        if measure.is_symmetric:
+            tests.fill(columns, rows, tested)
+        kinds = Counter(result.permuted for result in tested)
+        notes += _notes_on_tests(kinds, len(pairs) - len(tested), resamples, bool(recording.episodes.levels))
 
     return Comparison(
         players=list(recording.players),
@@ -78,26 +76,30 @@ def compare_players(
         similarity=None if measure.is_distance else measured.value,
         directed=measured.directed if measure.is_distance else None,
         overlap=measured.overlap,
-        noise=noise,
-        p_value=p_value,
-        p_adjusted=p_adjusted,
-        permuted=permuted,
+        noise=tests.noise,
+        p_value=tests.p_value,
+        p_adjusted=tests.p_adjusted,
+        permuted=tests.permuted,
         resamples=resamples or 0,
         notes=notes,
     )
 
 
 def compare_nearest(recording: Recording, encoder: Encoder, measure: Measure, count: int) -> Comparison:
-    names, empty = recording.players, np.empty((0, 0))
+    """Return each player's `count` nearest, and no matrix."""
+    names = recording.players
     profiles = encoder.profiles(recording, runs(recording.episodes).cut, all_scales=not measure.is_distance)
-    neighbours = [
-        [
-            Neighbour(player=names[other], value=float(value))
-            for other, value in zip(*own, strict=True)
-            if not np.isnan(value)
-        ]
-        for own in zip(*nearest(profiles, len(names), measure, count), strict=True)
-    ]
+    neighbours = []
+    for others, values in zip(*nearest(profiles, len(names), measure, count), strict=True):
+        pairs = zip(others, values, strict=True)
+        neighbours.append(
+            [
+                Neighbour(player=names[other], value=float(value))
+                for other, value in pairs
+                if not np.isnan(value)
+            ]
+        )
+    empty = np.empty((0, 0))
     note = "Only each player's nearest are given, and none is tested. Compare a few players to test them."
     return Comparison(
         players=list(names),
@@ -119,6 +121,7 @@ def compare_nearest(recording: Recording, encoder: Encoder, measure: Measure, co
 
 
 def compare_latents(recording: Recording, encoder: Encoder) -> Comparison:
+    """Compare by the 2021 paper's Continuous baseline, which ignores the actions."""
     distance = frechet_distances(encoder.gaussians(recording, runs(recording.episodes).cut))
     undefined = np.full(distance.shape, np.nan)
     return Comparison(
@@ -137,6 +140,22 @@ def compare_latents(recording: Recording, encoder: Encoder) -> Comparison:
         resamples=0,
         notes=[*recording.notes, "fid compares what the players saw, not what they did, and is not tested."],
     )
+
+
+class _TestMatrices:
+    def __init__(self, players: int) -> None:
+        self.noise, self.p_value, self.p_adjusted = np.full((3, players, players), np.nan)
+        self.permuted: Array = np.full((players, players), None)
+
+    def fill(self, rows: Ints, columns: Ints, results: list[PermutationResult]) -> None:
+        """`results` are all the tests that were made, over which the false discovery rate is controlled."""
+        from scipy.stats import false_discovery_control  # slow to import, and often not needed
+
+        p_values = [result.p_value for result in results]
+        self.noise[rows, columns] = [result.noise for result in results]
+        self.p_value[rows, columns] = p_values
+        self.p_adjusted[rows, columns] = false_discovery_control(p_values, method="bh")
+        self.permuted[rows, columns] = [result.permuted for result in results]
 
 
 def _test(
@@ -167,11 +186,16 @@ def unlikeness(comparison: Comparison) -> Floats:
     return np.asarray((values + values.T) / 2 * (1 - np.eye(len(values))))
 
 
-def _named(kind: str, recording: Recording) -> str:
-    return "episodes" if kind == "sessions" and recording.episodes.session_names is None else kind
+def _as_recorded(result: PermutationResult, recording: Recording) -> PermutationResult:
+    """Where a recording names no sessions, each episode is one."""
+    if result.permuted == "sessions" and recording.episodes.session_names is None:
+        return replace(result, permuted="episodes")
+    return result
 
 
-def _notes_on_tests(kinds: Counter[str], untestable: int, resamples: int, has_levels: bool) -> Iterator[str]:
+def _notes_on_tests(
+    kinds: Counter[UnitKind], untestable: int, resamples: int, has_levels: bool
+) -> Iterator[str]:
     within = ", within each level that both played" if has_levels else ""
     for kind in "sessions", "episodes":
         if kinds[kind]:

@@ -1,4 +1,4 @@
-"""Whether a difference is real: deal two players' play between them at random, and measure again."""
+"""Whether a difference is real: permute two players' play between them, and measure again."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,7 @@ import numpy as np
 
 from playprint.comparison.permutation_units import Units, choose_units
 from playprint.recordings.splits import Blocks
+from playprint.recordings.units import UnitKind
 from playprint.style import kernels
 from playprint.style.layout import lay_out
 from playprint.style.measures import Measure
@@ -16,14 +17,16 @@ from playprint.support.arrays import Floats, Ints, numbered, spans
 
 @dataclass(frozen=True)
 class PermutationResult:
-    noise: float
+    noise: float  # the measure's mean over the permutations
     p_value: float
-    permuted: str
+    permuted: UnitKind
 
 
 class PermutationTest:
+    """A stratified Monte Carlo permutation test, whose statistic is the measure itself."""
+
     def __init__(self, profiles: Profiles, blocks: Blocks, measure: Measure) -> None:
-        """`profiles` are the blocks' own."""
+        """The owners in `profiles` are the blocks."""
         self.profiles, self.blocks, self.measure = profiles, blocks, measure
         self.first_block = np.searchsorted(blocks.player, np.arange(blocks.player[-1] + 2))
         self.first_row = np.searchsorted(profiles.owner, self.first_block)
@@ -31,49 +34,49 @@ class PermutationTest:
     def run(
         self, first: int, second: int, kernel_width: float, resamples: int, random: np.random.Generator
     ) -> PermutationResult | None:
-        """Return None where there is too little play for p to reach 0.05."""
-        pair = np.array([first, second])
+        """Test two players. Return None where there is too little play for p to reach the significance level."""
+        measure, pair = self.measure, np.array([first, second])
         blocks = _ranges(self.first_block, pair)
         choices = choose_units(self.blocks, blocks)
         if not choices:
             return None
         rows = self.profiles.rows(_ranges(self.first_row, pair))
         states, state = numbered(rows.state)
-        rows = rows.rows(np.bincount(state, rows.count)[state] >= 2 * self.measure.threshold)
+        rows = rows.rows(np.bincount(state, rows.count)[state] >= 2 * measure.threshold)
 
-        def dealt(units: Units) -> tuple[Floats, Floats]:
-            """Return each deal's value, and by how much it sets the sides further apart than they were."""
+        def permuted(units: Units) -> tuple[Floats, Floats]:
+            """Return each permutation's value, and by how much it sets the sides further apart than they were."""
             unit_of_block = np.zeros(len(self.blocks.player), dtype=np.int64)
             unit_of_block[blocks] = units.of_block
-            measure, own = self.measure, msgspec.structs.replace(rows, owner=unit_of_block[rows.owner])
-            layout, deals = lay_out(own, measure.discrete, measure.scales), units.deals(resamples, random)
-            sums = kernels.sum_over_deals(layout, deals, measure.threshold, measure.gap, kernel_width)
-            values = measure.value(sums, len(states))
-            excess = (values[1:] - values[0]) * (1 if measure.is_distance else -1)
-            return values[1:], np.where(np.abs(excess) <= 1e-9 * abs(values[0]), 0, excess)
+            by_unit = msgspec.structs.replace(rows, owner=unit_of_block[rows.owner])
+            layout = lay_out(by_unit, measure.discrete, measure.scales)
+            is_second = units.permutations(resamples, random)
+            sums = kernels.sum_over_permutations(
+                layout, is_second, measure.threshold, measure.gap, kernel_width
+            )
+            all_values = measure.value(sums, len(states))
+            observed, values = all_values[0], all_values[1:]
+            excess = values - observed if measure.is_distance else observed - values
+            return values, np.where(np.abs(excess) <= 1e-9 * abs(observed), 0, excess)
 
-        by_chance, excess = dealt(choices[0])
+        units, *coarser_units = choices
+        values, excess = permuted(units)
         p_value = _p_value(excess)
-        # Parts of one episode share its mood. If some deal of whole ones is further apart, they overrule.
-        for units in choices[1:]:
-            if ((excess := dealt(units)[1]) > 0).any():
+        # Parts of one episode share its mood. If a permutation of whole ones is further apart, they overrule.
+        for coarser in coarser_units:
+            _, excess = permuted(coarser)
+            if (excess > 0).any():
                 p_value = max(p_value, _p_value(excess))
-        defined = by_chance[~np.isnan(by_chance)]
-        return PermutationResult(float(defined.mean()) if len(defined) else np.nan, p_value, choices[0].kind)
+        defined = values[~np.isnan(values)]
+        return PermutationResult(float(defined.mean()) if len(defined) else np.nan, p_value, units.kind)
 
 
 def _p_value(excess: Floats) -> float:
-    """Ties count against a difference, and so do deals that leave no state in common."""
+    """Return (1 + b) / (1 + m), where b of m permutations are at least as extreme (Phipson and Smyth, 2010).
+
+    Ties count against a difference, and so do permutations that leave no state in common, whose excess is NaN.
+    """
     return (1 + int(np.count_nonzero(~(excess < 0)))) / (1 + len(excess))
-
-
-def benjamini_hochberg(p_values: Floats) -> Floats:
-    """Return p-values adjusted to control the false discovery rate."""
-    order = np.argsort(p_values)
-    scaled = p_values[order] * len(order) / np.arange(1, len(order) + 1)
-    adjusted = np.empty(len(order))
-    adjusted[order] = np.minimum.accumulate(scaled[::-1])[::-1]
-    return adjusted
 
 
 def _ranges(firsts: Ints, chosen: Ints) -> Ints:

@@ -1,4 +1,4 @@
-"""What a permutation test may swap between two players: the largest parts of play that allow a verdict."""
+"""What a permutation test may swap between two players: the coarsest units of play that allow a verdict."""
 
 import math
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from playprint.recordings.splits import Blocks
+from playprint.recordings.units import UnitKind, coarsest
 from playprint.support.arrays import Flags, Ints, even_shares, first_rows, group_numbers
 from playprint.support.statistics import SIGNIFICANCE_LEVEL
 
@@ -20,19 +21,21 @@ _UNSHARED = -1
 class Units:
     """Units are swapped only with others in their stratum."""
 
-    kind: str  # "sessions", "episodes" or "blocks"
-    of_block: Ints
-    is_second: Flags
-    stratum: Ints
+    kind: UnitKind
+    of_block: Ints  # the unit of each block
+    is_second: Flags  # whether each unit is the second player's
+    stratum: Ints  # of each unit
 
     @property
     def smallest_p(self) -> float:
+        """One over the number of distinct permutations: the product over the strata of (units choose second units)."""
         sizes = np.bincount(self.stratum)
         seconds = np.bincount(self.stratum, self.is_second).astype(int)
-        deals = math.prod(map(math.comb, sizes.tolist(), seconds.tolist()))
+        permutations = math.prod(map(math.comb, sizes.tolist(), seconds.tolist()))
         # If the sides are alike in size, swapping everything gives the same distance again.
         mixed = (seconds > 0) & (seconds < sizes)
-        return min(1.0, (2 if (2 * seconds == sizes)[mixed].all() else 1) / deals)
+        ties = 2 if (2 * seconds == sizes)[mixed].all() else 1
+        return min(1.0, ties / permutations)
 
     def replicated(self) -> "Units | None":
         """Hold still the strata with one unit a side: swapping those shows nothing of how a player varies."""
@@ -40,47 +43,54 @@ class Units:
         stratum = group_numbers(self.stratum, alone & self.is_second)
         return None if alone.all() else replace(self, stratum=stratum)
 
-    def deals(self, count: int, random: np.random.Generator) -> Flags:
-        """Return who gets each unit, shape (1 + count, units): as it really was, and then at random."""
-        deals = np.tile(self.is_second, (1 + count, 1))
+    def permutations(self, count: int, random: np.random.Generator) -> Flags:
+        """Return `is_second`, shape (1 + count, units): as it really was, and then permuted within each stratum."""
+        is_second = np.tile(self.is_second, (1 + count, 1))
         for stratum in range(self.stratum.max() + 1):
             members = np.flatnonzero(self.stratum == stratum)
-            deals[1:, members] = random.permuted(deals[1:, members], axis=1)
-        return deals
+            is_second[1:, members] = random.permuted(is_second[1:, members], axis=1)
+        return is_second
 
 
 def choose_units(blocks: Blocks, rows: Ints) -> list[Units]:
-    """Group two players' blocks (`rows`) into units that let p fall under 0.05, or return none.
+    """Group two players' blocks (`rows`) into units that let p fall under the significance level, or return none.
 
-    Those come first. After them come any larger units that are too few for a verdict, but can contradict one.
+    Those come first. After them come any coarser units that are too few for a verdict, but can contradict one.
     """
     pair = _Pair(blocks.player[rows] != blocks.player[rows[0]], blocks.steps[rows])
     session, episode, level = (
         _renumbered(key[rows]) for key in (blocks.session, blocks.episode, blocks.level)
     )
+    # Whole sessions are swapped only with those that cover the same levels.
     played = np.zeros((session.max() + 1, level.max() + 1), dtype=bool)
     played[session, level] = True
     level_mix = np.unique(played, axis=0, return_inverse=True)[1][session]
-
     longest = pair.typical_length(session)
     sessions = pair.grouped("sessions", session, level_mix, longest)
-    if sessions and sessions.smallest_p < SIGNIFICANCE_LEVEL:
-        return [sessions]
-    larger = [sessions]
-    if not (best := pair.largest_ample("episodes", episode, level, longest, pair.typical_length(episode))):
-        if episode.max() > session.max():
-            larger.append(pair.grouped("episodes", episode, level, pair.typical_length(episode)))
-        each = np.arange(len(rows))
-        best = pair.largest_ample(
-            "blocks", each, level, longest, max(pair.typical_length(each), SHORTEST_UNIT)
-        )
-    if not best:
+
+    def divide(kind: UnitKind) -> Units | None:
+        if kind == "sessions":
+            return sessions if sessions and sessions.smallest_p < SIGNIFICANCE_LEVEL else None
+        if kind == "episodes":
+            return pair.largest_ample(kind, episode, level, longest, pair.typical_length(episode))
+        block = np.arange(len(rows))
+        return pair.largest_ample(kind, block, level, longest, max(pair.typical_length(block), SHORTEST_UNIT))
+
+    best = coarsest(divide)
+    if best is None:
         return []
-    return [best, *filter(None, (units.replicated() for units in larger if units))]
+    coarser = []
+    if best.kind != "sessions":
+        coarser.append(sessions)
+    if best.kind == "blocks" and episode.max() > session.max():
+        coarser.append(pair.grouped("episodes", episode, level, pair.typical_length(episode)))
+    return [best, *filter(None, (units.replicated() for units in coarser if units))]
 
 
 @dataclass(frozen=True)
 class _Pair:
+    """Two players' blocks."""
+
     is_second: Flags
     steps: Ints
 
@@ -92,8 +102,9 @@ class _Pair:
         )
 
     def largest_ample(
-        self, kind: str, parts: Ints, stratum: Ints, longest: float, shortest: float
+        self, kind: UnitKind, parts: Ints, stratum: Ints, longest: float, shortest: float
     ) -> Units | None:
+        """Return the longest units that let p reach `AMPLE_P`, or else those that let it fall lowest."""
         best = None
         for length in _shrinking(longest, shortest):
             units = self.grouped(kind, parts, stratum, length)
@@ -103,10 +114,10 @@ class _Pair:
                 break
         return best
 
-    def grouped(self, kind: str, parts: Ints, stratum: Ints, length: float) -> Units | None:
+    def grouped(self, kind: UnitKind, parts: Ints, stratum: Ints, length: float) -> Units | None:
         """Join consecutive parts into units of about `length` steps.
 
-        Both sides need units of one size. Otherwise a deal would change how much play each side has,
+        Both sides need units of one size. Otherwise a permutation would change how much play each side has,
         and a distance depends on that.
         """
         if min(self.steps[self.is_second].sum(), self.steps[~self.is_second].sum()) < length / 2:

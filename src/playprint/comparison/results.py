@@ -21,10 +21,10 @@ class Comparison(Result):
         similarity: The similarity or its Bhattacharyya form, if that was the measure.
         directed: For a distance, the mean gap over the states that the column's player visits.
         overlap: The share of the two players' states in which they could be compared.
-        noise: What the measure gives, on average, when their play is dealt between them at random.
-        p_value: The share of such deals that come out at least as far apart.
+        noise: What the measure gives, on average, when their play is permuted between them.
+        p_value: The share of such permutations that come out at least as far apart.
         p_adjusted: The p-value after Benjamini and Hochberg's adjustment for all the pairs tested.
-        permuted: What was dealt: "sessions", "episodes" or "blocks"; None where nothing was tested.
+        permuted: What was permuted: "sessions", "episodes" or "blocks"; None where nothing was tested.
         nearest: For a crowd, each player's nearest others. The matrices are then empty, or None.
     """
 

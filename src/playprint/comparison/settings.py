@@ -40,18 +40,16 @@ class MeasureSettings(msgspec.Struct, frozen=True):
         require_choice("divergence", self.divergence, DIVERGENCES)
         require_choice("weighting", self.weighting, WEIGHTINGS)
         require_at_least("threshold", self.threshold, 1)
-        if self.name not in MEASURES and (self.divergence, self.weighting, self.threshold) != (
-            "w2",
-            "expected",
-            None,
-        ):
+        are_defaults = (self.divergence, self.weighting, self.threshold) == ("w2", "expected", None)
+        if self.name not in MEASURES and not are_defaults:
             raise PlayprintError(
                 f"--divergence, --weighting and --threshold do nothing to --measure {self.name}. "
                 "Use --measure distance."
             )
 
 
-DISTANCE, SIMILARITY = (MeasureSettings(name, "w2", "expected", None) for name in ("distance", "similarity"))
+DISTANCE = MeasureSettings("distance", "w2", "expected", None)
+SIMILARITY = MeasureSettings("similarity", "w2", "expected", None)
 
 
 def usual_settings(seed: int) -> StateSettings:

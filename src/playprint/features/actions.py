@@ -82,6 +82,8 @@ def _axis_values(batch: Batch, field: str) -> Floats:
 
 def _symbol_hashes(batch: Batch, buttons: tuple[str, ...], axes: tuple[Axis, ...]) -> Hashes:
     moving = (
-        number_hashes(1.0 * (axis.values(batch) != axis.rest)) for axis in axes if axis.rest is not None
+        number_hashes((axis.values(batch) != axis.rest).astype(float))
+        for axis in axes
+        if axis.rest is not None
     )
     return joined([*map(batch.hashes, buttons), *moving], len(batch))

@@ -169,6 +169,7 @@ def find_channels(sample: Batch, actions: ActionCoder, observed: Sequence[str]) 
 
 
 def _aspects(sample: Batch, axis: Axis, observed: Sequence[str]) -> Iterator[tuple[Aspect, int]]:
+    """Yield the aspects that this axis has, each with its number of bins."""
     values = axis.values(sample)
     moving = values != axis.rest
     moves = values[moving]
@@ -199,6 +200,7 @@ def _aspects(sample: Batch, axis: Axis, observed: Sequence[str]) -> Iterator[tup
 
 
 def _fit_residual(sample: Batch, values: Floats, moving: Flags, fields: tuple[str, ...]) -> Residual | None:
+    """Regress the axis on its last two values and the fields by least squares. Keep that if R² is over a half."""
     predictors = np.column_stack(_predictors(sample, values, fields))
     rows = moving & np.isfinite(predictors).all(axis=1)
     if rows.sum() < 10 * predictors.shape[1]:

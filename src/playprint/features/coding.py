@@ -50,7 +50,10 @@ class Ranks(msgspec.Struct, frozen=True):
 
 
 class NormalScores(msgspec.Struct, frozen=True):
-    """A rising map under which the numbers seen are about normal, with variance 1. Outliers lose their pull."""
+    """The rank-based inverse normal transform, under which outliers lose their pull.
+
+    A value's score is the normal quantile of its mid-rank, scaled to a variance of 1, and is linear between the knots.
+    """
 
     knots: Floats
     scores: Floats

@@ -13,8 +13,23 @@ from playprint.features.observations import ObservationCoder
 from playprint.recordings.batch import Batch
 from playprint.support.arrays import Array, Ints
 
-Group = Literal["seen", "changes", "inputs", "durations", "beats", "symbol", "strokes", "effects"]
-SymbolTarget = Literal["symbol", "turn", "beat", "latency"]  # a turn is a symbol that differs from the last
+# Stored models name these, and their trees depend on the order of the columns in each.
+Group = Literal[
+    "seen",  # the observations
+    "changes",  # how many steps ago each observation changed
+    "inputs",  # the last four symbols, and each axis's last value and change
+    "durations",  # of the last three holds, and of the last three pauses
+    "beats",  # whether each of the last eight steps was idle, a repeat or a new input
+    "symbol",  # this step's own, for the views that watch an axis
+    "strokes",  # this keystroke and the last three, with the time between those
+    "effects",  # which observations changed right after the last keystroke
+]
+SymbolTarget = Literal[
+    "symbol",  # the joint choice of all the discrete actions
+    "turn",  # the same, only on the steps where it differs from the last
+    "beat",  # idle, a repeat or a new input
+    "latency",  # how soon an input came after the one before
+]
 
 COMMON_SYMBOLS = 12
 MOST_WATCHED = 32
@@ -22,6 +37,8 @@ MOST_WATCHED = 32
 
 @dataclass(frozen=True)
 class Context:
+    """An encoded batch: each target's codes, and each group's features as bytes, with a row for each step."""
+
     batch: Batch
     targets: dict[SymbolTarget, Ints]
     groups: dict[Group, Array]
@@ -48,7 +65,12 @@ class ContextCoder(msgspec.Struct, frozen=True):
         return (*self.observations.fields, *self.actions.fields)
 
     def size(self, target: SymbolTarget) -> int:
-        return {"beat": history.BEATS, "latency": history.LATENCIES}.get(target, self.actions.vocabulary.size)
+        """Return how many codes the target has."""
+        if target == "beat":
+            return history.BEATS
+        if target == "latency":
+            return history.LATENCIES
+        return self.actions.vocabulary.size
 
     def encode(self, batch: Batch) -> Context:
         symbols = self.actions.symbols(batch)
@@ -69,11 +91,13 @@ class ContextCoder(msgspec.Struct, frozen=True):
             "effects": history.effects(batch, symbols, self.watched),
         }
         turns = np.where(symbols != batch.earlier(symbols, 1, -1), symbols, -1)
-        return Context(
-            batch,
-            {"symbol": symbols, "turn": turns, "beat": beats, "latency": history.latencies(batch, symbols)},
-            groups,
-        )
+        targets: dict[SymbolTarget, Ints] = {
+            "symbol": symbols,
+            "turn": turns,
+            "beat": beats,
+            "latency": history.latencies(batch, symbols),
+        }
+        return Context(batch, targets, groups)
 
 
 def _last_step(batch: Batch, values: Array) -> Array:

@@ -67,9 +67,10 @@ def latencies(batch: Batch, symbols: Ints) -> Ints:
 
 
 def strokes(batch: Batch, symbols: Ints, count: int) -> Array:
-    """Return this input and the three before it, with their latencies, but not this one's.
+    """Return this keystroke and the three before it, with their latencies, but not this one's.
 
-    The level decides which keys follow which. How quickly they follow is the player's own, as in typing.
+    A keystroke is any step that is not idle. The level decides which keys follow which. How quickly they follow is the
+    player's own, as in keystroke dynamics.
     """
     _, last_input = steps_since(batch, symbols != 0)
     stroke = side_by_side([beats(batch, symbols) == AGAIN, one_hot(symbols, count)], len(batch))

@@ -14,13 +14,17 @@ COMMON_LABEL_SHARE = 0.025
 
 
 class NumberCoder(msgspec.Struct, frozen=True):
+    """A column for the number's rank, and one for whether it is missing, if it ever was."""
+
     field: str
     ranks: Ranks
     has_gaps: bool
 
     @property
     def largest(self) -> list[int]:
-        return [len(self.ranks.edges) + 1] + [1] * self.has_gaps
+        """The largest value of each of its columns."""
+        highest_rank = len(self.ranks.edges) + 1
+        return [highest_rank, 1] if self.has_gaps else [highest_rank]
 
     def encode(self, batch: Batch) -> list[Array]:
         ranks = self.ranks.encode(batch.numbers(self.field))
@@ -35,13 +39,19 @@ class LabelCoder(msgspec.Struct, frozen=True):
     common: int
 
     @property
+    def has_rare_labels(self) -> bool:
+        return self.common < len(self.vocabulary.values)
+
+    @property
     def largest(self) -> list[int]:
-        return [1] * self.common + [len(self.vocabulary.values)] * (self.common < len(self.vocabulary.values))
+        """The largest value of each of its columns."""
+        flags = [1] * self.common
+        return [*flags, len(self.vocabulary.values)] if self.has_rare_labels else flags
 
     def encode(self, batch: Batch) -> list[Array]:
         codes = self.vocabulary.encode(batch.hashes(self.field))
-        rare = [codes] if self.common < len(self.vocabulary.values) else []
-        return [one_hot(codes, self.common), *rare]
+        flags = one_hot(codes, self.common)
+        return [flags, codes] if self.has_rare_labels else [flags]
 
 
 class ObservationCoder(msgspec.Struct, frozen=True):

@@ -24,11 +24,11 @@ def require_fields(
         )
     for name in names:
         if fields[name].shape != screens.get(name):
-            here, there = (
-                f"frames of {shape}" if shape else "no frames"
-                for shape in (fields[name].shape, screens.get(name))
-            )
             raise PlayprintError(
-                f"{recording.name}, column {name}: it holds {here}, but {there} in the known play or the model. "
-                "Record both alike."
+                f"{recording.name}, column {name}: it holds {_frames_of(fields[name].shape)}, "
+                f"but {_frames_of(screens.get(name))} in the known play or the model. Record both alike."
             )
+
+
+def _frames_of(shape: tuple[int, int, int] | None) -> str:
+    return f"frames of {shape}" if shape else "no frames"

@@ -25,12 +25,14 @@ def hold_out(episodes: Episodes, seed: int) -> Stretches:
     """
     begin = (HELD_SHARE * episodes.steps).astype(np.int64)
     end = 2 * begin
-    luck = np.random.default_rng(seed).random(len(episodes))
+    random_key = np.random.default_rng(seed).random(len(episodes))
     for _, own in rows_by_group(group_numbers(episodes.player, episodes.level)):
         split = split_play(episodes.session[own], own, groups=len(own), least_groups=LEAST_PARTS)
         if split.kind != "blocks":
             units = np.unique(episodes.session[own]) if split.kind == "sessions" else own
-            is_held = _nearest_share(np.bincount(split.group, episodes.steps[own]), np.argsort(luck[units]))
+            is_held = _nearest_share(
+                np.bincount(split.group, episodes.steps[own]), np.argsort(random_key[units])
+            )
             begin[own] = 0
             end[own] = np.where(is_held[split.group], episodes.steps[own], 0)
     return Stretches(begin, end)
@@ -86,5 +88,5 @@ def fingerprints(recording: Recording, opening: int = OPENING) -> Hashes:
         hashes = joined([step.astype(np.uint64), *actions], len(batch))
         np.add.at(totals, batch.episode[step < opening], hashes[step < opening])
     players = content_hashes(pa.array(episodes.players))[episodes.player]
-    titles = content_hashes(pa.array(episodes.names)) * (episodes.steps < OPENING)
+    titles = np.where(episodes.steps < OPENING, content_hashes(pa.array(episodes.names)), np.uint64(0))
     return joined([totals, players, titles], len(episodes))

@@ -16,7 +16,8 @@ _HARMLESS = ("step", "reward", "terminated", "truncated")
 
 def pseudonymised(recording: Recording, key: str | None) -> Recording:
     """The same `key` gives the same pseudonyms. Without one, they can never be made again."""
-    secret, episodes = key.encode() if key else secrets.token_bytes(32), recording.episodes
+    secret = key.encode() if key else secrets.token_bytes(32)
+    episodes = recording.episodes
     aliases = ["p" + hmac.digest(secret, name.encode(), "sha256").hex()[:12] for name in episodes.players]
     # Numbers start over for each player, or they would give away the order of the real names.
     first = np.searchsorted(episodes.player, episodes.player)
@@ -31,6 +32,8 @@ def pseudonymised(recording: Recording, key: str | None) -> Recording:
         for name in recording.columns.names
         if not name.startswith(("obs_", "act_", "mask_")) and name not in _HARMLESS
     ]
-    notes = (f"Left out, as they could identify someone: {listing(dropped)}.",) * bool(dropped)
+    notes = recording.notes
+    if dropped:
+        notes += (f"Left out, as they could identify someone: {listing(dropped)}.",)
     columns = pa.schema(column for column in recording.columns if column.name not in dropped)
-    return replace(anonymous, columns=columns, notes=recording.notes + notes)
+    return replace(anonymous, columns=columns, notes=notes)

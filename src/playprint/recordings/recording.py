@@ -107,7 +107,8 @@ class Recording:
 
     def shards(self) -> list["Recording"]:
         """Divide the files into sets that can be read apart: no episode runs on from one into the next."""
-        size, shards = int(np.clip(self.steps // USUAL_SHARDS, *SHARD_STEPS)), list[list[Part]]()
+        size = int(np.clip(self.steps // USUAL_SHARDS, *SHARD_STEPS))
+        shards: list[list[Part]] = []
         steps, end = size, -1
         for part in self.parts:
             runs_on = (

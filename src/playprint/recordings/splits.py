@@ -22,7 +22,10 @@ WINDOWS_PER_PLAYER = 8
 
 @dataclass(frozen=True)
 class Cut:
-    """Gives every step an owner: the steps from `starts[i]` up to the next start belong to `owner[i]`."""
+    """Gives every step an *owner*: the steps from `starts[i]` up to the next start belong to `owner[i]`.
+
+    An owner is whatever statistics are summed for: a player, a run, a block or a window.
+    """
 
     starts: Ints
     owner: Ints
@@ -91,7 +94,9 @@ class Windows:
         chosen = np.sort(np.random.default_rng(seed).permutation(able)[:most_players])
         counts = np.minimum(totals[chosen] // length, WINDOWS_PER_PLAYER)
         player, firsts = np.repeat(chosen, counts), offsets(totals)[:-1]
-        starts = firsts[player] + spans(0 * counts, counts) * totals[player] // np.repeat(counts, counts)
+        starts = firsts[player] + spans(np.zeros_like(counts), counts) * totals[player] // np.repeat(
+            counts, counts
+        )
         edges = np.concatenate([starts + length, firsts, starts])
         owner = np.concatenate(
             [len(player) + player, len(player) + np.arange(len(totals)), np.arange(len(player))]
@@ -168,12 +173,10 @@ def even_sample(episodes: Episodes, room: int, first_from: Cut, seed: int) -> Cu
     stretch = int(np.clip(room // len(episodes.players), SHORTEST_BLOCK, SAMPLE_STRETCH))
     episode, _, starts = _pieces(episodes, -(-episodes.steps // stretch))
     lengths, player = np.diff(starts, append=episodes.starts[-1]), episodes.player[episode]
-    luck, eligible = (
-        np.random.default_rng(seed).random(len(starts)),
-        np.flatnonzero(first_from.owner_of(starts)),
-    )
-    luck[eligible[first_rows(player[eligible])]] = -1
-    shuffled = np.lexsort((luck, player))
+    random_key = np.random.default_rng(seed).random(len(starts))
+    eligible = np.flatnonzero(first_from.owner_of(starts))
+    random_key[eligible[first_rows(player[eligible])]] = -1
+    shuffled = np.lexsort((random_key, player))
     had = offsets(lengths[shuffled])[:-1] - offsets(episodes.player_steps)[player[shuffled]]
     turns = np.argsort(had, kind="stable")
     fits = (offsets(lengths[shuffled[turns]])[:-1] < room) | (had[turns] == 0)

@@ -21,7 +21,7 @@ class Stretches(msgspec.Struct, frozen=True):
 
     @classmethod
     def whole(cls, episodes: Episodes, is_chosen: Flags) -> "Stretches":
-        return cls(np.zeros_like(episodes.steps), episodes.steps * is_chosen)
+        return cls(np.zeros_like(episodes.steps), np.where(is_chosen, episodes.steps, 0))
 
     @property
     def steps(self) -> Ints:

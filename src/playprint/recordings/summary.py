@@ -66,4 +66,6 @@ def summarise(recording: Recording) -> Summary:
 def _kind(field: Field, width: int) -> str:
     if field.shape:
         return "frames of {} x {} x {}".format(*field.shape)
-    return f"vector of {width}" if width else "label" if field.is_label else "number"
+    if width:
+        return f"vector of {width}"
+    return "label" if field.is_label else "number"

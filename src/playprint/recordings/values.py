@@ -84,12 +84,8 @@ def _label_hash(label: str | None) -> int:
 def folded(label: str) -> str:
     """`left`, `Left`, `LEFT` and `left.` are one word. `a` and `A`, or `rnbQK` and `rnbqk`, may well be two things."""
     word = unicodedata.normalize("NFKC", label).removesuffix(".")
-    is_word = sum(map(str.isalpha, word)) >= 3 and word in (
-        word.lower(),
-        word.upper(),
-        word.title(),
-        word.capitalize(),
-    )
+    usual_cases = word.lower(), word.upper(), word.title(), word.capitalize()
+    is_word = sum(map(str.isalpha, word)) >= 3 and word in usual_cases
     return word.lower() if is_word else label
 
 
@@ -99,7 +95,9 @@ def _digest(content: bytes) -> int:
 
 def spelt(value: object) -> str:
     """Name a value in a result, alike whether it was stored as 1, 1.0 or true."""
-    return "" if value is None else value if isinstance(value, str) else f"{value:.15g}"
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else f"{value:.15g}"
 
 
 def is_at_rest(value: object) -> bool:

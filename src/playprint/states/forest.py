@@ -75,7 +75,14 @@ def content_order(features: Array, target: Array, depth: Ints) -> Ints:
 
 
 def random_forest(features: Array, target: Ints, depth: Ints, sizes: Sequence[int], seed: int) -> Forest:
-    """Grow one randomised tree of each size that predicts `target`, on the rows where it is not -1."""
+    """Grow extremely randomised trees (Geurts, Ernst and Wehenkel, 2006) that predict `target`.
+
+    Args:
+        features: Bytes, shape (steps, features).
+        target: Shape (steps,). Steps where it is -1 are passed over.
+        depth: Each step's place in its episode, which only orders the rows.
+        sizes: The most leaves of each tree.
+    """
     from sklearn.tree import ExtraTreeClassifier
 
     order = content_order(features, target, depth)
@@ -94,7 +101,8 @@ def random_forest(features: Array, target: Ints, depth: Ints, sizes: Sequence[in
             random_state=random.integers(2**31),
         )
         # Rare codes share a class here. That only steers the splits; counts keep them apart.
-        trees.append(tree.fit(features[rows], np.minimum(target[rows], min(32, len(rows) // 2 - 1))))
+        classes = np.minimum(target[rows], min(32, len(rows) // 2 - 1))
+        trees.append(tree.fit(features[rows], classes))
     return Forest.of(trees)
 
 

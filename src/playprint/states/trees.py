@@ -34,21 +34,23 @@ class TreeStates(msgspec.Struct, frozen=True):
         players: int,
         seed: int,
     ) -> "TreeStates":
+        """Grow two regression trees (CART) from the observations to the action.
+
+        The main one has sqrt(steps) / 3 leaves, and the fine one `FINE_FACTOR` times as many.
+        """
         from sklearn.tree import DecisionTreeRegressor
 
         features = _features(sample, observations, actions, history)
         if not features.shape[1]:
             return cls(observations, actions, history, Forest.stumps(2))
-        target = _outline(sample, actions)
-        rows = content_order(features, target, sample.depth)[
-            : min(MOST_ROWS, MOST_CELLS // features.shape[1])
-        ]
-        leaves = int(
-            np.clip(
-                np.sqrt(len(sample)) / 3, 2, np.clip(LEAVES_FOR_ALL // players, FEWEST_LEAVES, MOST_LEAVES)
-            )
-        )
-        fine_leaves = FINE_FACTOR * leaves // (2 if players * leaves >= LEAVES_FOR_ALL else 1)
+        target = _action_vectors(sample, actions)
+        most_rows = min(MOST_ROWS, MOST_CELLS // features.shape[1])
+        rows = content_order(features, target, sample.depth)[:most_rows]
+        most_leaves = np.clip(LEAVES_FOR_ALL // players, FEWEST_LEAVES, MOST_LEAVES)
+        leaves = int(np.clip(np.sqrt(len(sample)) / 3, 2, most_leaves))
+        fine_leaves = FINE_FACTOR * leaves
+        if players * leaves >= LEAVES_FOR_ALL:
+            fine_leaves //= 2
         trees = [
             DecisionTreeRegressor(
                 max_leaf_nodes=size,
@@ -74,14 +76,16 @@ class TreeStates(msgspec.Struct, frozen=True):
 
 
 def _features(batch: Batch, observations: ObservationCoder, actions: ActionCoder, history: int) -> Array:
-    seen = observations.encode(batch)
+    observed = observations.encode(batch)
     if not history:
-        return seen
-    step = side_by_side([seen, 255 * _outline(batch, actions)], len(batch))
-    return side_by_side([seen, *(batch.earlier(step, lag, 0) for lag in range(1, history + 1))], len(batch))
+        return observed
+    step = side_by_side([observed, 255 * _action_vectors(batch, actions)], len(batch))
+    return side_by_side(
+        [observed, *(batch.earlier(step, lag, 0) for lag in range(1, history + 1))], len(batch)
+    )
 
 
-def _outline(batch: Batch, actions: ActionCoder) -> Floats:
+def _action_vectors(batch: Batch, actions: ActionCoder) -> Floats:
     """Return the action as numbers from 0 to 1: its symbol, one-hot, and each axis's rank."""
     symbols = one_hot(actions.symbols(batch), min(len(actions.vocabulary.values), PREDICTED_SYMBOLS))
     return np.column_stack([symbols, actions.axis_ranks(batch)])

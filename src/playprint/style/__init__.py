@@ -1,1 +1,1 @@
-"""Integer states and actions in; profiles, distances and evidence out."""
+"""The papers' measures: integer states and actions in; profiles, distances and similarities out."""

@@ -11,7 +11,11 @@ Gaussian = tuple[Floats, Floats]  # a mean, and a factor U of the covariance U�
 
 
 def gaussians(pieces: Iterable[tuple[Ints, Floats]]) -> list[Gaussian]:
-    """Fit one to each owner's latents, given in pieces of (owner of each row, rows)."""
+    """Fit one to each owner's latents, by a QR factorisation that is updated piece by piece.
+
+    Args:
+        pieces: Each has the owner of each row, shape (rows,), and the latents, shape (rows, size).
+    """
     factors: dict[int, Floats] = {}
     for owner, latents in pieces:
         for one in np.unique(owner).tolist():
@@ -25,6 +29,10 @@ def gaussians(pieces: Iterable[tuple[Ints, Floats]]) -> list[Gaussian]:
 
 
 def frechet_distance(first: Gaussian, second: Gaussian) -> float:
+    """Return |m₁ - m₂|² + tr(C₁ + C₂ - 2 (C₁C₂)^½) (Dowson and Landau, 1982).
+
+    With C₁ = UᵀU and C₂ = VᵀV, the last trace is the sum of the singular values of UVᵀ.
+    """
     (first_mean, u), (second_mean, v) = first, second
     shared = np.linalg.svdvals(u @ v.T).sum() if len(u) and len(v) else 0
     return max(float(np.sum((first_mean - second_mean) ** 2) + np.sum(u**2) + np.sum(v**2) - 2 * shared), 0.0)
@@ -32,8 +40,9 @@ def frechet_distance(first: Gaussian, second: Gaussian) -> float:
 
 def frechet_distances(queries: list[Gaussian], candidates: list[Gaussian] | None = None) -> Floats:
     """Return shape (queries, candidates). Without candidates, the queries are compared with each other."""
-    distances = np.zeros((len(queries), len(candidates or queries)))
+    others = candidates or queries
+    distances = np.zeros((len(queries), len(others)))
     pairs = np.argwhere(np.ones_like(distances) if candidates else np.tri(len(queries), k=-1))
     for row, column in progress.tracked("Comparing", pairs, len(pairs)):
-        distances[row, column] = frechet_distance(queries[row], (candidates or queries)[column])
+        distances[row, column] = frechet_distance(queries[row], others[column])
     return distances if candidates else distances + distances.T

@@ -63,23 +63,27 @@ def sum_over_candidates(
 
 
 @kernel
-def sum_over_deals(
-    layout: Layout, deals: Flags, threshold: int, divergence: int, kernel_width: float
+def sum_over_permutations(
+    layout: Layout, is_second: Flags, threshold: int, divergence: int, kernel_width: float
 ) -> Floats:
-    """Return the sums (deals, SUMS) for each way to deal the owners to two sides, shape (deals, owners)."""
+    """Return the sums, shape (permutations, SUMS), with the owners pooled into two sides in each of several ways.
+
+    Args:
+        is_second: Which owners are on the second side, shape (permutations, owners).
+    """
     values, owners, axes = layout.values, layout.owner, layout.axes
-    sums = np.zeros((len(deals), SUMS))
+    sums = np.zeros((len(is_second), SUMS))
     work = np.empty(axes * axes + axes)
     for state in range(len(layout.choices)):
         choices = layout.choices[state]
         width = 1 + choices + axes + axes * axes
         first, end = layout.first_entry[state], layout.first_entry[state + 1]
         sides = np.empty(2 * width)
-        for deal in range(len(deals)):
+        for permutation in range(len(is_second)):
             for column in range(2 * width):
                 sides[column] = 0
             for entry in range(first, end):
-                side = width * deals[deal, owners[entry]]
+                side = width * is_second[permutation, owners[entry]]
                 row = layout.first_value[state] + (entry - first) * width
                 for column in range(width):
                     sides[_at(side, column)] += values[_at(row, column)]
@@ -87,7 +91,7 @@ def sum_over_deals(
                 _finish(sides, 0, choices, axes, divergence)
                 _finish(sides, width, choices, axes, divergence)
                 gap = _gap(sides, 0, width, choices, axes, divergence, work)
-                _add(sums, deal, gap, sides[0], sides[width], kernel_width)
+                _add(sums, permutation, gap, sides[0], sides[width], kernel_width)
     return sums
 
 
@@ -111,7 +115,10 @@ def _add(sums: Floats, pair: int, gap: float, own: float, other: float, kernel_w
 
 @inlined
 def _finish(values: Floats, row: int, choices: int, axes: int, divergence: int) -> None:
-    """Sums become: visits | frequencies | mean | U with UᵀU = C, or C itself for Bhattacharyya."""
+    """Turn sums into: visits | frequencies | mean | U with UᵀU = C, or C itself for Bhattacharyya.
+
+    C = scatter / (visits - 0.5), as in the authors' code.
+    """
     visits = values[row]
     mean = row + 1 + choices
     matrix = mean + axes
@@ -129,6 +136,16 @@ def _finish(values: Floats, row: int, choices: int, axes: int, divergence: int) 
 
 @inlined
 def _gap(values: Floats, a: int, b: int, choices: int, axes: int, divergence: int, work: Floats) -> float:
+    """Return the gap between the actions of the finished entries that start at `a` and `b`.
+
+    With the frequencies p and q of the discrete choices, and the axes' means m and covariances C:
+
+        W2             |p - q|_2 + |m_a - m_b|^2 + tr(C_a + C_b - 2 (C_a C_b)^1/2), as in the authors' code
+        W2_PRINTED     the same with |m_a - m_b| not squared, as in equation 17 of the 2021 paper
+        W1             |p - q|_1
+        KL, MKL        KL(p || q), or the mean of both directions
+        BHATTACHARYYA  sum sqrt(p q), times the coefficient of the two Gaussians
+    """
     a_mean, b_mean = a + 1 + choices, b + 1 + choices
     if divergence == BHATTACHARYYA:
         overlap = 0.0 if choices else 1.0
@@ -247,7 +264,11 @@ def _singular_value_sum(matrix: Floats, size: int) -> float:
 
 @inlined
 def _gaussian_overlap(values: Floats, a: int, b: int, axes: int, work: Floats) -> float:
-    """The Bhattacharyya coefficient of two Gaussians, with a ridge on both covariances."""
+    """Return the Bhattacharyya coefficient of two Gaussians, with a ridge on both covariances.
+
+    log BC = (log det C_a + log det C_b) / 4 - log det C / 2 - d^T C^-1 d / 8, with C = (C_a + C_b) / 2 and d the
+    difference of the means.
+    """
     log_overlap = 0.0
     for share in (1.0, 0.0, 0.5):
         for k in range(axes * axes):

@@ -35,7 +35,7 @@ def lay_out(profiles: Profiles, discrete: bool, scales: Floats) -> Layout:
     entry, entry_state, entry_owner = _pairs(state, profiles.owner)
     first_entry = offsets(np.bincount(entry_state, minlength=states))
     column, column_state, _ = _pairs(state, numbered(profiles.choice)[1])
-    choices = np.bincount(column_state, minlength=states) * discrete
+    choices = np.bincount(column_state, minlength=states) if discrete else np.zeros(states, np.int64)
 
     width = 1 + choices + axes + axes * axes
     first_value = offsets(width * np.diff(first_entry))

@@ -1,8 +1,20 @@
-"""The playstyle distance (Lin, Chiu and Wu, 2021) and similarities (2024), between many profiles at once."""
+"""The playstyle distance (Lin, Chiu and Wu, 2021) and similarities (2024), between many profiles at once.
+
+Let S be the states that both A and B visited at least `threshold` times, n_A(s) the visits of A, and g(s) the gap
+between their actions in s, which `kernels._gap` computes. Then:
+
+    directed distance    d(A | B) = sum_S n_B(s) g(s) / sum_S n_B(s)
+    distance             (d(A | B) + d(B | A)) / 2, or the plain mean of g over S if the weighting is uniform
+    similarity           sum_S exp(-g(s) / D) / the number of states that either visited
+    bhattacharyya        sum_S BC(s) / the same number
+
+D is the mean gap between A and all the candidates, and BC the Bhattacharyya coefficient of the two distributions.
+`Measure.value` is these formulas. docs/methods/distance.md has the full citations.
+"""
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -48,7 +60,12 @@ class Measure:
         return kernels.BHATTACHARYYA if self.name == "bhattacharyya" else DIVERGENCES[self.divergence]
 
     def value(self, sums: Floats, union: Floats | int) -> Floats:
-        """Return the measure from the kernels' sums (..., SUMS) and the number of states in the union."""
+        """Return the measure, shape (...).
+
+        Args:
+            sums: The kernels' sums over the shared states, shape (..., SUMS).
+            union: The number of states that either side visited, shape (...).
+        """
         if not self.is_distance:
             return np.asarray(sums[..., GAPS] / union)
         if self.weighting == "uniform":
@@ -82,7 +99,7 @@ def nearest(profiles: Profiles, owners: int, measure: Measure, count: int) -> tu
     sweep = _Sweep(profiles, owners, measure)
 
     def work(queries: Ints) -> tuple[Ints, Floats]:
-        values = sweep.rows(queries)[0][0]
+        values = sweep.rows(queries).value
         values[queries - queries[0], queries] = np.nan
         cost = (values if measure.is_distance else -values).astype(np.float32)  # so that true ties stay tied
         best = np.argsort(cost, axis=1, kind="stable")[:, :count].copy()
@@ -92,7 +109,20 @@ def nearest(profiles: Profiles, owners: int, measure: Measure, count: int) -> tu
     return np.vstack(best), np.vstack(values)
 
 
+class _Rows(NamedTuple):
+    """Some queries' part of `Measured`."""
+
+    value: Floats
+    directed: Floats
+    reverse: Floats  # d(candidate | query)
+    overlap: Floats
+    visits: Floats  # of both sides, in the states that were kept
+    kernel_width: Floats
+
+
 class _Sweep:
+    """Profiles laid out once, to be measured some queries at a time."""
+
     def __init__(self, profiles: Profiles, owners: int, measure: Measure) -> None:
         self.owners, self.measure = owners, measure
         self.visited = _visited(profiles, owners)
@@ -106,24 +136,25 @@ class _Sweep:
         self.first_entry = offsets(np.bincount(self.layout.owner, minlength=owners))
 
     def run(self, queries: int, first_candidate: int) -> Measured:
+        # A symmetric measure is computed above the diagonal only, and mirrored.
         mirrored = self.measure.is_symmetric and first_candidate == 0
         work = partial(self.rows, first_candidate=first_candidate, mirrored=mirrored)
-        rows, widths = zip(*workers.each("Comparing", work, _tasks(queries)), strict=True)
-        value, directed, reverse, overlap, visits = np.concatenate(rows, axis=1)
+        parts = workers.each("Comparing", work, _tasks(queries))
+        value, directed, reverse, overlap, visits, widths = map(np.concatenate, zip(*parts, strict=True))
         if mirrored:
             below = np.tri(queries, k=-1, dtype=bool)
-            value, overlap, visits = (
-                np.where(below, matrix.T, matrix) for matrix in (value, overlap, visits)
-            )
+            value = np.where(below, value.T, value)
+            overlap = np.where(below, overlap.T, overlap)
+            visits = np.where(below, visits.T, visits)
             directed = np.where(below, reverse.T, directed)
         coverage = visits / (self.steps[:queries, None] + self.steps[first_candidate:])
-        return Measured(value, directed, overlap, coverage, np.concatenate(widths))
+        return Measured(value, directed, overlap, coverage, widths)
 
-    def rows(self, queries: Ints, first_candidate: int = 0, mirrored: bool = False) -> tuple[Floats, Floats]:
-        """Return the value, its two directions, the overlap and the visits kept; and each query's kernel width."""
+    def rows(self, queries: Ints, first_candidate: int = 0, mirrored: bool = False) -> _Rows:
         starts = queries if mirrored else np.full(len(queries), first_candidate)
         widths = np.full(len(queries), self.measure.width or 0.0)
         if self.measure.name == "similarity" and not self.measure.width:
+            # A first pass finds D, the mean gap to everyone else.
             sums = self._sums(queries, starts, widths)
             sums[queries - queries[0], queries] = 0
             others = sums.sum(axis=1)
@@ -131,14 +162,14 @@ class _Sweep:
         sums = self._sums(queries, starts, widths)[:, first_candidate:]
         shared = self.visited[queries] @ self.visitors
         union = (self.sizes[queries, None] + self.sizes - shared)[:, first_candidate:]
-        rows = [
-            self.measure.value(sums, union),
-            _mean(sums, OTHER_GAPS, OTHER_VISITS),
-            _mean(sums, OWN_GAPS, OWN_VISITS),
-            sums[..., STATES] / np.maximum(union, 1),
-            sums[..., OWN_VISITS] + sums[..., OTHER_VISITS],
-        ]
-        return np.stack(rows), widths
+        return _Rows(
+            value=self.measure.value(sums, union),
+            directed=_mean(sums, OTHER_GAPS, OTHER_VISITS),
+            reverse=_mean(sums, OWN_GAPS, OWN_VISITS),
+            overlap=sums[..., STATES] / np.maximum(union, 1),
+            visits=sums[..., OWN_VISITS] + sums[..., OTHER_VISITS],
+            kernel_width=widths,
+        )
 
     def _sums(self, queries: Ints, first_candidates: Ints, widths: Floats) -> Floats:
         """Go through consecutive queries' entries state by state, so that each state stays in the cache."""

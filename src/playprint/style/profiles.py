@@ -84,7 +84,11 @@ class Profiles(msgspec.Struct, frozen=True):
         return cls(*map(np.concatenate, zip(*map(msgspec.structs.astuple, parts), strict=True)))
 
     def _merged(self) -> "Profiles":
-        """Sort, and join equal rows by the pairwise update of Chan, Golub and LeVeque (1979)."""
+        """Sort, and join equal rows by the pairwise update of Chan, Golub and LeVeque (1979).
+
+        Rows of n_i steps give mean = sum n_i mean_i / n, and scatter = sum (scatter_i + n_i d_i d_i^T),
+        where d_i = mean_i - mean.
+        """
         if not len(self.owner):
             return self
         states, state = numbered(self.state)

@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from typing import TypeVar
 
 Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
+Output = TypeVar("Output")
 
 Advance = Callable[[float], None]
 Listener = Callable[[str, float], AbstractContextManager[Advance]]
@@ -40,8 +40,8 @@ def tracked(
 
 
 def each_in_threads(
-    title: str, work: Callable[[Item], Outcome], items: Sequence[Item], threads: int
-) -> Iterator[Outcome]:
+    title: str, work: Callable[[Item], Output], items: Sequence[Item], threads: int
+) -> Iterator[Output]:
     pool = ThreadPoolExecutor(threads)
     try:
         yield from tracked(title, pool.map(work, items), len(items))
@@ -50,6 +50,6 @@ def each_in_threads(
 
 
 def in_threads(
-    title: str, work: Callable[[Item], Outcome], items: Sequence[Item], threads: int
-) -> list[Outcome]:
+    title: str, work: Callable[[Item], Output], items: Sequence[Item], threads: int
+) -> list[Output]:
     return list(each_in_threads(title, work, items, threads))

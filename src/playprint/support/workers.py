@@ -13,7 +13,7 @@ from playprint.support.errors import PlayprintError
 from playprint.support.extras import extra
 
 Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
+Output = TypeVar("Output")
 
 SECONDS_TO_CONNECT = 10
 
@@ -41,8 +41,8 @@ def spread_over(scheduler: Any) -> Iterator[None]:
 
 
 def each(
-    title: str, work: Callable[[Item], Outcome], items: Sequence[Item], in_turn: bool = False
-) -> Iterator[Outcome]:
+    title: str, work: Callable[[Item], Output], items: Sequence[Item], in_turn: bool = False
+) -> Iterator[Output]:
     """`work` goes to a cluster once, with all that it refers to. With `in_turn`, this machine takes one at a time."""
     if client := _client.get():
         return progress.tracked(title, _on_cluster(client, work, items), len(items))
@@ -66,7 +66,7 @@ def _done(work: _Sealed, item: _Sealed) -> Any:
     return work.content(item.content)
 
 
-def _on_cluster(client: Any, work: Callable[[Item], Outcome], items: Sequence[Item]) -> Iterator[Outcome]:
+def _on_cluster(client: Any, work: Callable[[Item], Output], items: Sequence[Item]) -> Iterator[Output]:
     """The work is a task's result, and not scattered data, so that Dask can make it again if a worker dies."""
     pending: deque[Any] = deque()
     ahead = 2 * max(sum(client.nthreads().values()), 1)

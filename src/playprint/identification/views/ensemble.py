@@ -83,14 +83,14 @@ class ViewEnsemble(msgspec.Struct, frozen=True):
             return [view.encode(context).count(rows, owner, owners) for view in self.views]
 
         def of_shard(shard: Recording) -> tuple[StateCounts, ...]:
-            return sum_counts(map(of_context, self._contexts(shard, encoder)))
+            return sum_counts(map(of_context, self.contexts(shard, encoder)))
 
         if cached:
             return sum_counts(map(of_context, cached))
         shards = recording.shards()
         return sum_counts(workers.each("Counting habits", of_shard, shards, in_turn=bool(encoder.screens)))
 
-    def _contexts(self, recording: Recording, encoder: Encoder) -> Iterator[Context]:
+    def contexts(self, recording: Recording, encoder: Encoder) -> Iterator[Context]:
         tabular = self.derived.tabular
         numeric = tuple(name for name in self.coder.observations.number_fields if name in tabular)
         require_fields(recording, tabular, numeric, {})

@@ -44,7 +44,7 @@ class Corpus:
         return len(self.stacks)
 
 
-class Feeder:
+class BatchSampler:
     """Makes batches of examples. Each depends only on the seed and its number, so training can resume."""
 
     def __init__(self, corpus: Corpus, design: Design, size: int, seed: int, device: torch.device) -> None:

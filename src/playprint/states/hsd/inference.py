@@ -33,7 +33,7 @@ def network_with(design: Design, weights: dict[str, Floats]) -> Network:
     return network
 
 
-class Reader:
+class HsdEncoder:
     def __init__(self, design: Design, weights: dict[str, Floats], device: str) -> None:
         self.device = choose_device(device)
         self.network = network_with(design, weights)
@@ -43,7 +43,7 @@ class Reader:
                 layer.to(working_type(self.device))
 
     @torch.inference_mode()
-    def survey(self, inputs: Array, stacks: Ints) -> tuple[Ints, Floats]:
+    def top_level(self, inputs: Array, stacks: Ints) -> tuple[Ints, Floats]:
         """Return the top level's codes and latents for steps from anywhere."""
         tops = []
         for rows in np.array_split(stacks, -(-len(stacks) // STEPS_AT_ONCE)):
@@ -66,7 +66,9 @@ class Reader:
         room = -(-(len(sequence) - reach) // STEPS_AT_ONCE) * STEPS_AT_ONCE
         sequence = np.resize(sequence, room + reach)
 
-        codebooks = network.codebooks[::-1][: None if with_base or not network.levels else -1]
+        codebooks = network.codebooks[::-1]
+        if network.levels and not with_base:
+            codebooks = codebooks[:-1]
         cells = [level.cells for level in network.design.levels[::-1]] + [base.size // BASE_WIDTH]
         codes = [np.empty((room, count), dtype=np.int16) for count in cells[: len(codebooks)]]
         tops = np.empty((room, (network.levels[-1] if network.levels else base).size), dtype=np.float32)

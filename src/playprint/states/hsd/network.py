@@ -36,7 +36,14 @@ class Codebook(nn.Module):
         return torch.from_numpy(scores.numpy().argmax(2)) if scores.is_cpu else scores.argmax(2)
 
     def forward(self, latent: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        """Return the quantised latent, whose gradient is copied to `latent`; the codes; and the two losses."""
+        """Quantise as in a VQ-VAE (van den Oord, Vinyals and Kavukcuoglu, 2017), with Huber's loss for the square.
+
+        With z the latent, e its nearest code vectors and sg the stop-gradient, return:
+            z + sg(e - z), the straight-through estimator, shape (steps, cells * width);
+            the codes, shape (steps, cells);
+            the codebook's loss, huber(e, sg(z));
+            the commitment loss, huber(z, sg(e)).
+        """
         latent = latent.float()
         codes = self.nearest(latent)
         chosen = functional.embedding(codes, self.vectors).flatten(1)
@@ -205,28 +212,35 @@ class Network(nn.Module):
             latents.append(level(latents[-1]))
         return latents
 
-    def forward(self, examples: TrainingBatch) -> ForwardPass:
-        latents = self.latents(self.base(examples.noisy))
+    def forward(self, batch: TrainingBatch) -> ForwardPass:
+        """Return the losses of hierarchical state discretisation (Lin, Chiu and Wu, 2021).
+
+        From the top down, each level's decoding is blended with the quantised level below, by a uniform random weight.
+        From the result, one head redraws the input and another predicts the action:
+
+            loss = reconstruction + policy + codebook + COMMITMENT * commitment
+        """
+        latents = self.latents(self.base(batch.noisy))
         quantised, codes, codebook_losses, commitments = zip(
             *(codebook(latent) for codebook, latent in zip(self.codebooks, latents, strict=True)), strict=True
         )
         blended = quantised[-1]
         for below in reversed(range(len(self.levels))):
             blended = torch.lerp(
-                self.levels[below].decoder(blended).float(), quantised[below], examples.blend[below]
+                self.levels[below].decoder(blended).float(), quantised[below], batch.blend[below]
             )
         losses = {
             "reconstruction": _Reconstruction.apply(  # type: ignore[no-untyped-call]
-                self.base.decode(blended, examples.place), examples.clean, self.base.inside
+                self.base.decode(blended, batch.place), batch.clean, self.base.inside
             ),
-            "policy": self._policy_loss(self.policy(blended).float(), examples),
+            "policy": self._policy_loss(self.policy(blended).float(), batch),
             "codebook": torch.stack(codebook_losses).sum(),
             "commitment": torch.stack(commitments).sum(),
         }
         return ForwardPass(losses, latents, list(codes))
 
-    def _policy_loss(self, predicted: Tensor, examples: TrainingBatch) -> Tensor:
+    def _policy_loss(self, predicted: Tensor, batch: TrainingBatch) -> Tensor:
         logits, axes = predicted[:, : self.design.choices], predicted[:, self.design.choices :]
-        parts = [functional.cross_entropy(logits, examples.choice)] if self.design.choices else []
-        parts += [functional.huber_loss(axes, examples.axes)] if self.design.axes else []
+        parts = [functional.cross_entropy(logits, batch.choice)] if self.design.choices else []
+        parts += [functional.huber_loss(axes, batch.axes)] if self.design.axes else []
         return torch.stack(parts).sum()

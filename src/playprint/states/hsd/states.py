@@ -21,13 +21,13 @@ from playprint.support.arrays import Array, Floats, Hashes, Ints
 from playprint.support.errors import PlayprintError
 
 if TYPE_CHECKING:
-    from playprint.states.hsd.inference import Reader
+    from playprint.states.hsd.inference import HsdEncoder
 
 LATENT_COMPONENTS = 16
-_SURVEYED_STEPS = 4096
+_STEPS_FOR_STATISTICS = 4096
 
 
-class Reading(NamedTuple):
+class HsdOutput(NamedTuple):
     states: Hashes  # (steps, scales)
     latents: Floats  # the top level's, before quantising
 
@@ -42,7 +42,7 @@ class LearnedStates(msgspec.Struct, frozen=True, dict=True):
     weights: dict[str, Floats]
     projection: Projection  # of the top level's latents
     trained_steps: int
-    effective_states: float  # the exponential of the top code's entropy, over the play that it learned from
+    effective_states: float  # the top code's perplexity, over the play that it learned from
 
     @classmethod
     def fit(
@@ -59,7 +59,7 @@ class LearnedStates(msgspec.Struct, frozen=True, dict=True):
     ) -> "LearnedStates":
         """`sample` holds the `chosen` steps, without their frames."""
         from playprint.states.hsd.corpus import Corpus
-        from playprint.states.hsd.inference import Reader, encoder_weights
+        from playprint.states.hsd.inference import HsdEncoder, encoder_weights
         from playprint.states.hsd.training import train
 
         if isinstance(source, str):
@@ -83,14 +83,12 @@ class LearnedStates(msgspec.Struct, frozen=True, dict=True):
                 ) from error
             network, steps = train(corpus, design, training, seed)
             weights = encoder_weights(network)
-            surveyed = corpus.stacks[:: -(-len(corpus) // _SURVEYED_STEPS)]
-            codes, latents = Reader(design, weights, training.device).survey(corpus.inputs, surveyed)
+            some_steps = corpus.stacks[:: -(-len(corpus) // _STEPS_FOR_STATISTICS)]
+            codes, latents = HsdEncoder(design, weights, training.device).top_level(corpus.inputs, some_steps)
         shares = np.unique(_hashed(codes, 0), return_counts=True)[1] / len(codes)
-        projection, effective = (
-            Projection.fit(_thinned(latents), LATENT_COMPONENTS),
-            float(np.exp(-shares @ np.log(shares))),
-        )
-        return cls(source, actions, history, design, weights, projection, steps, effective)
+        perplexity = float(np.exp(-shares @ np.log(shares)))
+        projection = Projection.fit(_thinned(latents), LATENT_COMPONENTS)
+        return cls(source, actions, history, design, weights, projection, steps, perplexity)
 
     @property
     def fields(self) -> tuple[str, ...]:
@@ -110,16 +108,16 @@ class LearnedStates(msgspec.Struct, frozen=True, dict=True):
         return self.projection.encode(_thinned(latents))
 
     @cached_property
-    def _readers(self) -> dict[str, "Reader"]:
+    def _encoders(self) -> dict[str, "HsdEncoder"]:
         return {}
 
-    def read(self, batch: Batch, device: str, all_scales: bool) -> Reading:
+    def read(self, batch: Batch, device: str, all_scales: bool) -> HsdOutput:
         """The scales are each level's code from the top down, and then one state for all."""
-        from playprint.states.hsd.inference import Reader
+        from playprint.states.hsd.inference import HsdEncoder
 
-        if device not in self._readers:
-            self._readers[device] = Reader(self.design, self.weights, device)
-        codes, latents = self._readers[device].read(
+        if device not in self._encoders:
+            self._encoders[device] = HsdEncoder(self.design, self.weights, device)
+        codes, latents = self._encoders[device].read(
             _inputs(batch, self.source, self.design), batch.depth == 0, all_scales
         )
         hashes = [
@@ -127,7 +125,7 @@ class LearnedStates(msgspec.Struct, frozen=True, dict=True):
             for scale, level in enumerate(codes)
         ]
         scales = [*hashes, np.zeros(len(batch), np.uint64)] if all_scales else hashes[:1]
-        return Reading(np.column_stack(scales), latents)
+        return HsdOutput(np.column_stack(scales), latents)
 
 
 def _inputs(batch: Batch, source: str | ObservationCoder, design: Design) -> Array:
@@ -138,11 +136,9 @@ def _inputs(batch: Batch, source: str | ObservationCoder, design: Design) -> Arr
 
 def _thinned(latents: Floats) -> Floats:
     """A VQ-VAE's top level has thousands of values, and finding components takes the cube of that."""
-    return (
-        latents
-        if latents.shape[1] <= 1000
-        else latents[:, np.linspace(0, latents.shape[1] - 1, 500).astype(int)]
-    )
+    if latents.shape[1] <= 1000:
+        return latents
+    return latents[:, np.linspace(0, latents.shape[1] - 1, 500).astype(int)]
 
 
 def _hashed(codes: Ints, scale: int) -> Hashes:

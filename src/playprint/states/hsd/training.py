@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from playprint.states.hsd.corpus import Corpus, Feeder
+from playprint.states.hsd.corpus import BatchSampler, Corpus
 from playprint.states.hsd.design import Design, Training
 from playprint.states.hsd.devices import choose_device, mixed_precision
 from playprint.states.hsd.network import ForwardPass, Network, TrainingBatch
@@ -20,20 +20,20 @@ from playprint.support.arrays import Array, Floats
 BATCH = 64
 LEARNING_RATE = 3e-4  # at 1e-3 the tanh layers can saturate, leaving one state
 MOST_USUAL_STEPS, LEAST_USUAL_STEPS, USUAL_EPOCHS = 3000, 300, 8
-STEPS_BETWEEN_REVIVALS = 50
-REVIVE_UNTIL = 0.7  # of the budget, so that revived codes have time to settle
+STEPS_BETWEEN_RESTARTS = 50
+RESTART_UNTIL = 0.7  # of the budget, so that restarted codes have time to settle
 FIRST_SPREAD = 0.5
 STUCK_SHARE = 0.95
 SECONDS_BETWEEN_CHECKPOINTS = 20
 
 
 def train(corpus: Corpus, design: Design, training: Training, seed: int) -> tuple[Network, int]:
-    """Return the network, and the number of steps that it was trained for."""
+    """Train by Adam, with a linear warm-up and decay. Return the network, and the steps that it was trained for."""
     device = choose_device(training.device)
     network = new_network(design, seed).to(device)
     optimiser = torch.optim.Adam(network.parameters(), fused=True)
-    feeder = Feeder(corpus, design, BATCH, seed, device)
-    feeder.keep_clean(network.base.inside)
+    sampler = BatchSampler(corpus, design, BATCH, seed, device)
+    sampler.keep_clean(network.base.inside)
 
     usual = np.clip(USUAL_EPOCHS * len(corpus) // BATCH, LEAST_USUAL_STEPS, MOST_USUAL_STEPS)
     most_steps = training.steps or (np.inf if training.minutes else int(usual))
@@ -41,7 +41,7 @@ def train(corpus: Corpus, design: Design, training: Training, seed: int) -> tupl
     task = repr((corpus.fingerprint, design, seed, most_steps, most_seconds))
     step, seconds = _resume(training.checkpoint, task, network, optimiser)
     if not step:
-        spread_out(network, feeder.batch(0))
+        initialise_from_data(network, sampler.batch(0))
     started = time.monotonic() - seconds
     saved_at, shown = seconds, 0.0
     usage: list[torch.Tensor] = []
@@ -50,17 +50,17 @@ def train(corpus: Corpus, design: Design, training: Training, seed: int) -> tupl
         while (done := max(step / most_steps, seconds / most_seconds)) < 1:
             optimiser.param_groups[0]["lr"] = LEARNING_RATE * min((step + 1) / 30, 1 - done)
             with mixed_precision(device):
-                outcome = network(feeder.batch(step))
+                output = network(sampler.batch(step))
             optimiser.zero_grad()
-            outcome.loss.backward()
+            output.loss.backward()
             optimiser.step()
             step, seconds = step + 1, time.monotonic() - started
-            usage = _counted(usage, network, outcome)
+            usage = _counted(usage, network, output)
             advance(done - shown)
             shown = done
-            if step % STEPS_BETWEEN_REVIVALS == 0:
-                if done < REVIVE_UNTIL:
-                    revive(network, outcome, usage, np.random.default_rng([seed, step, 1]))
+            if step % STEPS_BETWEEN_RESTARTS == 0:
+                if done < RESTART_UNTIL:
+                    restart_dead_codes(network, output, usage, np.random.default_rng([seed, step, 1]))
                 usage = []
                 if training.checkpoint and seconds - saved_at >= SECONDS_BETWEEN_CHECKPOINTS:
                     _save(training.checkpoint, task, step, seconds, network, optimiser)
@@ -79,7 +79,7 @@ def new_network(design: Design, seed: int) -> Network:
 
 
 @torch.no_grad()
-def spread_out(network: Network, examples: TrainingBatch) -> None:
+def initialise_from_data(network: Network, batch: TrainingBatch) -> None:
     """Centre and scale the encoders' layers on real play, and scale the codes to match.
 
     One frame differs so little from the next that a network left as drawn gives them all one code.
@@ -98,7 +98,7 @@ def spread_out(network: Network, examples: TrainingBatch) -> None:
     with ExitStack() as hooks:
         for layer in layers:
             hooks.enter_context(layer.register_forward_hook(standardise))
-        latents = network.latents(network.base(examples.noisy.float()))
+        latents = network.latents(network.base(batch.noisy.float()))
     for codebook, latent in zip(network.codebooks, latents, strict=True):
         codebook.vectors.mul_(FIRST_SPREAD * latent.std() / codebook.vectors.std())
 
@@ -107,25 +107,25 @@ def weights_of(network: Network) -> dict[str, Floats]:
     return {name: _array(tensor) for name, tensor in network.state_dict().items()}
 
 
-def _counted(usage: list[torch.Tensor], network: Network, outcome: ForwardPass) -> list[torch.Tensor]:
+def _counted(usage: list[torch.Tensor], network: Network, output: ForwardPass) -> list[torch.Tensor]:
     """Add to each level's count of each code in each cell."""
     usage = usage or [
         codes.new_zeros(len(codebook.vectors), codes.shape[1])
-        for codebook, codes in zip(network.codebooks, outcome.codes, strict=True)
+        for codebook, codes in zip(network.codebooks, output.codes, strict=True)
     ]
     return [
         counts.scatter_add_(0, codes, torch.ones_like(codes))
-        for counts, codes in zip(usage, outcome.codes, strict=True)
+        for counts, codes in zip(usage, output.codes, strict=True)
     ]
 
 
 @torch.no_grad()
-def revive(
-    network: Network, outcome: ForwardPass, usage: list[torch.Tensor], random: np.random.Generator
+def restart_dead_codes(
+    network: Network, output: ForwardPass, usage: list[torch.Tensor], random: np.random.Generator
 ) -> None:
     """Move unused codes to where the data is, and cells that always give one code to between the codes."""
     for level, (codebook, latent, counts) in enumerate(
-        zip(network.codebooks, outcome.latents, usage, strict=True)
+        zip(network.codebooks, output.latents, usage, strict=True)
     ):
         cells = codebook.cells(latent)
         unused = counts.sum(1) == 0
