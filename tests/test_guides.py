@@ -141,7 +141,7 @@ def test_telemetry(tmp_path, monkeypatch):
 
 
 def test_every_link_between_pages_leads_somewhere():
-    for source in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+    for source in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]:
         for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", source.read_text(encoding="utf-8")):
             target = source.parent / path if path else source
             assert target.exists(), (source.name, path)

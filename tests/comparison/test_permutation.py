@@ -1,8 +1,9 @@
+"""Whether a difference is real, on scripted players whose truth is known."""
+
 import numpy as np
 import pandas as pd
 import pytest
 from helpers import scripted
-from scipy.stats import false_discovery_control
 
 import playprint
 from playprint.comparison import pairs
@@ -71,7 +72,9 @@ def test_too_little_play_is_said_instead_of_a_p_value():
 def test_the_adjustment_is_benjamini_and_hochbergs():
     result = playprint.compare(scripted(a=0, b=0.03, c=0.06, d=0.2), states="exact")
     above = np.triu_indices(4, 1)
-    np.testing.assert_allclose(result.p_adjusted[above], false_discovery_control(result.p_value[above]))
+    order = np.argsort(result.p_value[above])
+    scaled = result.p_value[above][order] * 6 / np.arange(1, 7)
+    np.testing.assert_allclose(result.p_adjusted[above][order], [scaled[rank:].min() for rank in range(6)])
 
 
 def test_with_many_pairs_the_closest_are_tested_and_that_is_said(monkeypatch):

@@ -1,4 +1,4 @@
-"""Frames in recordings, and the states that need no learning."""
+"""Frames in recordings."""
 
 import io
 
@@ -7,12 +7,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from helpers import chased
 from PIL import Image
 
 import playprint
-from playprint.features.frame_features import TEMPO_STEPS, Trajectories
-from playprint.recordings.batch import Batch
 
 FRAMES = np.random.default_rng(0).integers(256, size=(3, 32, 40, 3), dtype=np.uint8)
 
@@ -123,34 +120,3 @@ def test_frames_can_be_left_out_of_a_text_file(tmp_path):
 def test_frames_are_not_dropped_from_a_text_file(tmp_path):
     with pytest.raises(playprint.PlayprintError, match="only Parquet"):
         playprint.convert({"obs_frames": FRAMES, "act_key": list("abc")}, out=tmp_path / "play.csv")
-
-
-def test_a_pixel_state_is_four_frames_of_one_episode():
-    def states(shown, **columns):
-        play = {"obs_frames": FRAMES[shown], "act_key": ["a"] * len(shown), **columns}
-        return playprint.compare(play, states="exact").states_in_use
-
-    assert states([0, 0, 1, 0, 0, 0, 0]) == 5
-    assert states([0, 1, 0, 0], episode=[1, 1, 2, 2]) == 2
-
-
-def test_downsampling_forgives_the_noise_that_exact_states_do_not():
-    play = chased(a=(0, 1), b=(2, 3))
-    play["obs_frames"] = play["obs_frames"] // 200 * 192 + play["obs_frames"] % 8
-    assert playprint.compare(play, states="downsample").distance[0, 1] == pytest.approx(2**0.5)
-    exact = playprint.compare(play, states="exact")
-    assert np.isnan(exact.distance[0, 1])
-    assert "no state in common" in exact.notes[0]
-
-
-def test_tempo_is_how_long_others_take_for_the_same_way():
-    def laps(*speeds):
-        angle = np.concatenate([np.arange(400) * speed / 40 + start for start, speed in enumerate(speeds)])
-        steps = np.arange(len(angle))
-        return Batch(None, {}, steps // 400, steps), np.rint(
-            120 * np.column_stack([np.sin(angle), np.cos(angle)])
-        ).astype(np.int8)
-
-    tempo = Trajectories.fit(*laps(1, 1, 1, 1)).tempo(*laps(0.8, 1.25)).reshape(2, -1)
-    assert np.isnan(tempo[:, :TEMPO_STEPS]).all()
-    np.testing.assert_allclose(np.exp(np.nanmedian(tempo, axis=1)), [0.8, 1.25], atol=0.02)

@@ -16,7 +16,7 @@ from playprint.identification.evidence.priors import Priors
 from playprint.recordings import values
 from playprint.storage.forms import model_2
 
-VERSIONS = [1]
+VERSIONS = [1, 2]
 EXPECTED = {version: expected_answers(version) for version in VERSIONS}
 
 

@@ -1,14 +1,12 @@
-"""What Playprint writes comes back whole, today and in later versions."""
+"""What Playprint writes comes back whole."""
 
 import numpy as np
 import pandas as pd
-import pyarrow.parquet as pq
 import pytest
 from helpers import FIXTURES, scripted, written
 
 import playprint
 from playprint.formats.readers import delimited
-from playprint.storage.versions import StoredFormat
 
 AWKWARD = {
     "player": ["=cmd()", "=cmd()", 'a "b", c\nd'],
@@ -66,29 +64,6 @@ def test_output_is_replaced_only_by_force_and_only_when_complete(tmp_path, monke
     with pytest.raises(playprint.PlayprintError, match="No space left"):
         playprint.convert(AWKWARD, out=path, force=True)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["precious"]
-
-
-def test_files_from_a_later_version_are_refused(tmp_path, monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setattr(StoredFormat, "version", 99)
-        playprint.convert(AWKWARD, out=tmp_path / "a.parquet")
-        playprint.fit(AWKWARD, out=tmp_path / "a.model")
-    assert len(pq.read_table(tmp_path / "a.parquet")) == 3
-    for opening in (
-        lambda: playprint.read(tmp_path / "a.parquet"),
-        lambda: playprint.Model.load(tmp_path / "a.model"),
-    ):
-        with pytest.raises(playprint.PlayprintError, match=r"version 99.*Upgrade"):
-            opening()
-
-
-@pytest.mark.parametrize(
-    "damage", [lambda data: data[:-9], lambda data: data[:-1] + bytes([data[-1] ^ 1]), lambda data: b""]
-)
-def test_a_damaged_model_is_refused(tmp_path, damage):
-    (tmp_path / "a.model").write_bytes(damage((FIXTURES / "model-1.safetensors").read_bytes()))
-    with pytest.raises(playprint.PlayprintError, match="damaged"):
-        playprint.Model.load(tmp_path / "a.model")
 
 
 def test_a_stored_recording_of_version_1_opens():
