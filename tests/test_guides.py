@@ -103,10 +103,10 @@ def test_bringing_your_own(title, tmp_path, monkeypatch):
 
 def test_engines(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    playprint.record("picaboo", player="hunter,masher", steps=600, out="people.parquet")
-    playprint.clone("people.parquet", out="clones", train_steps=20)
-    playprint.record("picaboo", player="clones", steps=200, out="bots.parquet")
-    assert "of 2 clones" in follow(page("engines.md"))
+    playprint.record("picaboo", player="hunter,masher", steps=2000, out="people.parquet")
+    playprint.clone("people.parquet", out="clones", train_steps=200)
+    playprint.record("picaboo", player="clones", steps=600, out="bots.parquet")
+    assert "2 of 2 clones" in follow(page("engines.md"))
     assert "class HunterClone" in Path("Hunter.cs").read_text()
 
 

@@ -12,11 +12,14 @@ if TYPE_CHECKING:
     from playprint.comparison.results import Comparison
     from playprint.evaluation.results import Demo, Scores, Verification
     from playprint.evaluation.survey.results import SurveyResults
+    from playprint.formats.plugins import Format
     from playprint.games.picaboo.environment import PicabooEnv, PicabooMatches
+    from playprint.games.registry import Game
     from playprint.games.torcs.environment import TorcsEnv
     from playprint.identification.model import Model
     from playprint.identification.results import Identification, Match
     from playprint.insights.results import Clustering, Detection, Diversity, Explanation, Segmentation
+    from playprint.recordings.player import Player
     from playprint.recordings.recording import Recording
     from playprint.recordings.summary import Summary
     from playprint.support.errors import PlayprintError
@@ -54,12 +57,15 @@ __all__ = [
     "Diversity",
     "Explanation",
     "Exported",
+    "Format",
+    "Game",
     "Identification",
     "Match",
     "Model",
     "PicabooEnv",
     "PicabooMatches",
     "Played",
+    "Player",
     "PlayprintError",
     "Recording",
     "Scores",
@@ -104,12 +110,15 @@ _HOMES = {
     "Diversity": "insights.results",
     "Explanation": "insights.results",
     "Exported": "clones.exports.results",
+    "Format": "formats.plugins",
+    "Game": "games.registry",
     "Identification": "identification.results",
     "Match": "identification.results",
     "Model": "identification.model",
     "PicabooEnv": "games.picaboo.environment",
     "PicabooMatches": "games.picaboo.environment",
     "Played": "web.results",
+    "Player": "recordings.player",
     "PlayprintError": "support.errors",
     "Recording": "recordings.recording",
     "Scores": "evaluation.results",

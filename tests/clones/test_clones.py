@@ -88,7 +88,7 @@ def test_they_also_agree_on_vectors_labels_and_gaps(method, tmp_path):
         "act_b": random.integers(2, size=600),
     }
     clones = playprint.clone(sights(600) | actions | {"player": ["ann"] * 600}, method=method, train_steps=1)
-    for weights in (*clones.networks.shared.values(), *clones.networks.own.values()):
+    for weights in (*clones.weights.shared.values(), *clones.weights.per_player.values()):
         weights += random.normal(0, 0.05, weights.shape).astype(np.float32) * (weights.ndim > 1)
     seen = sights((80, 1))
     flown = left_to_play(clones.player("ann", temperature=0), seen)
@@ -194,7 +194,7 @@ def test_odd_play_is_cloned_scored_and_played(columns, method, tmp_path):
 
 
 def test_play_too_large_for_memory_is_sampled_from_everyone(monkeypatch):
-    monkeypatch.setattr(training_set, "MOST_STEPS", 100)
+    monkeypatch.setattr(training_set, "MAX_STEPS", 100)
     clones = playprint.clone(scripted(ann=0.4, bob=-0.4, cy=0), method="paper", train_steps=300)
     assert "120 of 2,880 steps" in clones.notes[0]
     scores = playprint.score(clones, scripted(seed=1, ann=0.4, bob=-0.4))
@@ -215,6 +215,25 @@ def test_clones_of_version_1_open(method, steer):
     chosen = clones.player("ann", temperature=0).act({"obs_target": np.array([0, 0.8])})
     assert chosen["act_steer"] == pytest.approx([0, steer], abs=0.01)
     assert playprint.score(clones, piloted(seed=1, episodes=1, **PILOTS)).players["bob"].best_clone == "bob"
+
+
+@pytest.mark.parametrize("method", ["styled", "paper"])
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda weights: weights.pop("out"), "lacks the weights out"),
+        (lambda weights: weights.pop("first"), "lacks the weights first"),
+        (lambda weights: weights.update(spare=np.zeros((3, 1), np.float32)), "no use for the weights spare"),
+        (lambda weights: weights.update(out=weights["out"][..., :1].copy()), "the weight out has the shape"),
+    ],
+    ids=["missing", "missing its width", "extra", "misshapen"],
+)
+def test_weights_load_strictly(method, damage, message, tmp_path):
+    clones = Clones.load(FIXTURES / f"clones-1-{method}.safetensors")
+    damage(clones.weights.shared if method == "styled" else clones.weights.per_player)
+    clones.save(tmp_path)
+    with pytest.raises(PlayprintError, match=message):
+        Clones.load(tmp_path)
 
 
 def test_bad_requests_say_why_and_lose_nothing(folder, tmp_path):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 import playprint
-from playprint.clones.baselines import by_clone
+from playprint.clones.predictions import predict
 from playprint.recordings.holdout import hold_out
 from playprint.recordings.stretches import Stretches
 
@@ -21,7 +21,7 @@ def clones():
     return playprint.clone(piloted(**PILOTS), train_steps=100)
 
 
-def test_the_marks_are_those_of_the_predictions(clones, tmp_path):
+def test_the_metrics_are_those_of_the_predictions(clones, tmp_path):
     play = piloted(seed=1, episodes=3, **PILOTS)
     scores = playprint.score(
         clones, play.sample(frac=1, random_state=0), predictions=tmp_path / "guesses.parquet"
@@ -71,11 +71,11 @@ def test_the_likelihood_is_that_of_the_clones_own_draws(method):
     clones = playprint.clone(piloted(**PILOTS), method=method, train_steps=30)
     drawn = clones.player("ann").act({"obs_target": np.full(30_000, 0.32)})
     play = playprint.read(drawn | {"obs_target": np.full(30_000, 0.32), "episode": np.arange(30_000)})
-    (steps,) = clones.pipeline.steps(play, "")
+    (steps,) = clones.pipeline.encode(play, "")
     _, outcome, counts = np.unique(
-        clones.action_bins.of(steps.reading), axis=0, return_inverse=True, return_counts=True
+        clones.action_bins.of(steps.actions), axis=0, return_inverse=True, return_counts=True
     )
-    chances = by_clone(clones.policy("ann"), clones.action_bins, steps).probability.prod(axis=1)
+    chances = predict(clones.policy("ann"), clones.action_bins, steps).probability.prod(axis=1)
     assert len(counts) > 20
     np.testing.assert_allclose(chances, counts[outcome] / 30_000, atol=0.01)
 
@@ -96,15 +96,34 @@ def test_baselines_and_a_clone_that_loses_to_one():
     assert "Repeating the last action beats the clone of ann on likelihood." in scores.warnings
 
 
-def test_learned_play_is_left_out_under_any_name(clones, tmp_path):
-    play = piloted(**PILOTS)
-    play.to_csv(tmp_path / "again.csv", index=False)
-    scores = playprint.score(clones, tmp_path / "again.csv")
-    assert [score.steps for score in scores.players.values()] == [400, 400]
-    assert "learned from 3,200 of the 4,000 steps" in scores.notes[0]
-    scores = playprint.score(clones, play, all_play=True)
+def test_learned_play_is_left_out_under_any_name(tmp_path):
+    """Episodes that are long enough are known by their content."""
+    play = piloted(steps=300, **PILOTS)
+    play.to_csv(tmp_path / "first.csv", index=False)
+    clones = playprint.clone(tmp_path / "first.csv", train_steps=1)
+    renamed = play.assign(episode=[f"take {9 - number}" for number in play.episode])
+    renamed.to_parquet(tmp_path / "second.parquet")
+    scores = playprint.score(clones, tmp_path / "second.parquet")
+    assert [score.steps for score in scores.players.values()] == [600, 600]
+    assert "learned from 4,800 of the 6,000 steps" in scores.notes[0]
+    assert scores.mean.nll == pytest.approx(playprint.score(clones, play).mean.nll)
+
+    fresh = playprint.score(clones, piloted(seed=1, steps=300, **PILOTS))
+    assert [score.steps for score in fresh.players.values()] == [3000, 3000]
+
+
+def test_all_play_includes_what_was_learned_and_says_so(clones):
+    scores = playprint.score(clones, piloted(**PILOTS), all_play=True)
     assert scores.players["ann"].steps == 2000
     assert "flatters" in scores.notes[0]
+
+
+def test_paper_clones_of_frames_and_an_axis_are_scored():
+    random = np.random.default_rng(0)
+    frames = random.integers(256, size=(100, 8, 8, 1), dtype=np.uint8)
+    play = playprint.Recording.from_arrays(frames, random.normal(size=100))
+    scores = playprint.score(playprint.clone(play, method="paper", train_steps=1), play)
+    assert 0 < scores.mean.nll < 10
 
 
 def test_play_by_someone_with_no_clone_gets_the_nearest(clones):

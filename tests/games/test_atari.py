@@ -1,4 +1,4 @@
-"""Atari, its scripted stand-ins, and the evidence from cues that tells them apart."""
+"""Atari, and its scripted stand-ins."""
 
 import io
 import os
@@ -13,14 +13,13 @@ from helpers import ROOT
 
 import playprint
 from playprint import PlayprintError
-from playprint.games.atari.agents import AGENTS, PLACES, Agent
-from playprint.games.atari.console import Console, rom_named
-from playprint.identification.evidence.cues import cue_ratios, haunt_ratios, tally_cues
+from playprint.games.atari.agents import AGENTS, POSITION_ADDRESSES, ScriptedAgent
+from playprint.games.atari.emulator import Emulator, rom_named
 
 
 def test_a_step_is_dopamines():
     """Against the emulator's own environment, and a resize by plain averaging."""
-    console, random = Console("space_invaders", 7), np.random.default_rng(0)
+    console, random = Emulator("space_invaders", 7), np.random.default_rng(0)
     plain = gymnasium.make("ale_py:ALE/SpaceInvaders-v5", frameskip=1, obs_type="grayscale").unwrapped
     plain.reset()
     console.reset()
@@ -68,7 +67,7 @@ def test_the_stand_ins_differ_in_situations_and_not_in_frequencies():
     chosen = np.array(
         [
             [agent.act({"obs_ram": now})["act_joystick"][0] for now in ram]
-            for agent in (Agent("pong", name) for name in AGENTS)
+            for agent in (ScriptedAgent("pong", name) for name in AGENTS)
         ]
     )
     assert len(chosen) == 20
@@ -76,25 +75,7 @@ def test_the_stand_ins_differ_in_situations_and_not_in_frequencies():
     assert len(np.unique(chosen, axis=0)) == 20
     # With one seed they change at the same moments, so only their likings set them apart.
     assert len(np.unique(np.diff(chosen) != 0, axis=0)) == 1
-    assert [rom_named(rom.title().replace("_", "")) for rom in PLACES] == list(PLACES)
-
-
-def test_cues_find_a_few_directions_among_many():
-    random = np.random.default_rng(0)
-    likings, haunts = random.normal(size=(10, 2, 4)), np.eye(10, 100, 50)
-
-    def tally(steps, strength):
-        owner = np.repeat(np.arange(10), steps)
-        seen = random.normal(size=(len(owner), 100)) + strength * haunts[owner]
-        urges = strength * np.einsum("sf,sfa->sa", seen[:, :2], likings[owner]) + random.gumbel(
-            size=(len(owner), 4)
-        )
-        return tally_cues(np.rint(16 * seen), 16 * np.eye(4)[urges.argmax(axis=1)] - 4, owner, 10)
-
-    known, runs = tally(1000, 1), tally(200, 1)
-    for ratios in cue_ratios(known, runs, 16), haunt_ratios(known, runs, 16):
-        assert ratios.argmax(axis=1).tolist() == list(range(10))
-    assert np.abs(cue_ratios(tally(1000, 0), tally(200, 0), 16)).max() < 1
+    assert [rom_named(rom.title().replace("_", "")) for rom in POSITION_ADDRESSES] == list(POSITION_ADDRESSES)
 
 
 def test_the_benchmark_reads_the_authors_layout(tmp_path):

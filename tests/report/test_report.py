@@ -95,7 +95,7 @@ def test_triangles_and_chains_by_hand():
     p = np.where(distance == 0, np.nan, np.where(distance == 1, 0.5, 0.01))
     given = {"players": list("abcd"), "distance": distance, "p_adjusted": p}
     geometry = DistanceMap(Comparison(**dict.fromkeys(Comparison.__annotations__) | given))
-    assert (geometry.failed_triangles(), geometry.chains()) == ((1, 4), (1, 1, ["a", "b", "c"]))
+    assert (geometry.check_triangles(), geometry.check_transitivity()) == ((1, 4), (1, 1, ["a", "b", "c"]))
 
 
 @pytest.mark.parametrize("name", ["overcooked", "sensing", "poker"])

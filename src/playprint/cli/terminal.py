@@ -43,7 +43,8 @@ def _bar(title: str, total: float) -> Iterator[progress.Advance]:
 
 @contextmanager
 def _log_lines(title: str, total: float) -> Iterator[progress.Advance]:
-    done, last_line = 0.0, time.monotonic()
+    done = 0.0
+    last_line = time.monotonic()
 
     def advance(amount: float) -> None:
         nonlocal done, last_line

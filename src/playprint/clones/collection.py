@@ -9,25 +9,25 @@ import numpy as np
 from playprint.clones.action_bins import ActionBins
 from playprint.clones.baselines import Baselines
 from playprint.clones.encoding.pipeline import FeaturePipeline
-from playprint.clones.networks import POPULATION, Networks
+from playprint.clones.methods.registry import METHODS as METHODS
 from playprint.clones.runtime.player import Clone
 from playprint.clones.runtime.policy import ClonePolicy
 from playprint.clones.runtime.tuning import Tuning
 from playprint.clones.stored import TRANSLATION
+from playprint.clones.weights import POPULATION, CloneWeights
 from playprint.recordings.holdout import TrainingManifest
 from playprint.recordings.schema import Schema, natural_key
 from playprint.storage import archive
 from playprint.storage.catalogue import CLONES
-from playprint.storage.features import features_of_new_clones, require_known_features
+from playprint.storage.features import require_known_features
 from playprint.storage.forms.clones_2 import ClonesV2
 from playprint.support.errors import PlayprintError, require_choice
 from playprint.support.files import PathLike, require_writable
 
 FILE_NAME = "clones.safetensors"
-METHODS = ("styled", "paper")
 
 
-class Clones(msgspec.Struct, frozen=True):
+class Clones(msgspec.Struct, frozen=True, kw_only=True):
     """What `playprint.clone` returns.
 
     Its public members are `players`, `method`, `notes`, `player`, `save` and `load`.
@@ -37,12 +37,12 @@ class Clones(msgspec.Struct, frozen=True):
     players: tuple[str, ...]
     schema: Schema
     pipeline: FeaturePipeline
-    networks: Networks
+    weights: CloneWeights
     training_manifest: TrainingManifest
     action_bins: ActionBins
     baselines: Baselines
-    notes: tuple[str, ...] = ()
-    features: dict[str, int] = msgspec.field(default_factory=features_of_new_clones)
+    notes: tuple[str, ...]
+    features: dict[str, int]  # the versions that they were made with: see storage/features.py
 
     @classmethod
     def load(cls, folder: PathLike) -> "Clones":
@@ -54,7 +54,12 @@ class Clones(msgspec.Struct, frozen=True):
 
         def restore(form: ClonesV2) -> "Clones":
             require_known_features(path, form.features)
-            return cls(**TRANSLATION.arguments(form))
+            if form.method not in METHODS:
+                raise ValueError(f"its method {form.method!r} is unknown")
+            clones = cls(**TRANSLATION.arguments(form))
+            shapes = METHODS[form.method].weight_shapes(clones.pipeline, clones.weights)
+            clones.weights.require(shapes, len(clones.players))
+            return clones
 
         return archive.load(path, CLONES, restore)
 
@@ -81,23 +86,25 @@ class Clones(msgspec.Struct, frozen=True):
         return Clone(self.policy(name), Tuning.of(self.pipeline.action_encoder, temperature, delay, forbid))
 
     def policy(self, name: str | None) -> ClonePolicy:
+        row = POPULATION
         if name is not None:
             require_choice("player", name, self.players)
-        return self.networks.policy(self.pipeline, POPULATION if name is None else self.players.index(name))
+            row = self.players.index(name)
+        return METHODS[self.method].policy(self.pipeline, self.weights.of_player(row))
 
-    def joined_by(self, players: tuple[str, ...], networks: Networks, baselines: Baselines) -> "Clones":
-        """A newcomer replaces a clone of the same name."""
-        known = len(self.players)
-        places = {name: place for place, name in enumerate((*self.players, *players))}
-        names = tuple(sorted(places, key=natural_key))
-        order = np.array([places[name] for name in names])
-        # The population's row lies between the earlier players' and the newcomers'.
-        rows = np.append(order + (order >= known), known)
+    def with_players(self, players: tuple[str, ...], weights: CloneWeights, baselines: Baselines) -> "Clones":
+        """Add these players, who each have a row of the weights and baselines. One replaces a clone of their name."""
+        earlier = len(self.players)
+        indices = {name: index for index, name in enumerate((*self.players, *players))}
+        names = tuple(sorted(indices, key=natural_key))
+        order = np.array([indices[name] for name in names])
+        # Among the joined weights, the population's row lies between the earlier players' and the new ones'.
+        player_rows = np.where(order < earlier, order, order + 1)
         return msgspec.structs.replace(
             self,
             players=names,
-            networks=(self.networks + networks).take(rows),
-            baselines=(self.baselines + baselines).take(order),
+            weights=self.weights.followed_by(weights).take(np.append(player_rows, earlier)),
+            baselines=self.baselines.followed_by(baselines).take(order),
         )
 
     def __repr__(self) -> str:

@@ -1,4 +1,4 @@
-"""Which class of the clones stands for which stored form."""
+"""Which class of the clones stands for which stored form, and which attribute for which stored key."""
 
 from playprint.clones.action_bins import ActionBins
 from playprint.clones.baselines import Baselines
@@ -8,11 +8,12 @@ from playprint.clones.encoding.geometry import PlanarVectors
 from playprint.clones.encoding.memory import Memory
 from playprint.clones.encoding.observations import ObservationEncoder
 from playprint.clones.encoding.pipeline import FeaturePipeline
-from playprint.clones.networks import Networks
+from playprint.clones.weights import CloneWeights
 from playprint.recordings.holdout import TrainingManifest
 from playprint.recordings.stored import SCHEMA_CLASSES
 from playprint.recordings.stretches import Stretches
 from playprint.storage.forms import clones_1 as v1
+from playprint.storage.forms.clones_2 import ClonesV2
 from playprint.storage.translation import Translation
 
 TRANSLATION = Translation(
@@ -26,17 +27,32 @@ TRANSLATION = Translation(
         v1.FeaturePipelineV1: FeaturePipeline,
         v1.FrameEncoderV1: FrameEncoder,
         v1.MemoryV1: Memory,
-        v1.NetworksV1: Networks,
+        v1.NetworksV1: CloneWeights,
         v1.ObservationEncoderV1: ObservationEncoder,
         v1.PlanarVectorsV1: PlanarVectors,
         v1.StretchesV1: Stretches,
         v1.TrainingManifestV1: TrainingManifest,
     },
     attributes={
+        ClonesV2: {"networks": "weights"},
+        v1.ActionBinsV1: {"others": "other_bin"},
+        v1.ActionEncoderV1: {"each": "heads"},
+        v1.ActionHeadV1: {"travel": "axis"},
+        v1.AxisRangeV1: {"centre": "mean", "spread": "std"},
+        v1.BaselinesV1: {"repeats": "repeat_rates"},
         v1.FeaturePipelineV1: {
             "senses": "observation_encoder",
             "eyes": "frame_encoder",
             "controls": "action_encoder",
         },
+        v1.FrameEncoderV1: {"shrinkage": "factor", "backdrop": "mean_frame", "spread": "std"},
+        v1.MemoryV1: {"signal": "source", "keep": "decay", "wipe": "reset"},
+        v1.NetworksV1: {"own": "per_player"},
+        v1.ObservationEncoderV1: {
+            "geometry": "vectors",
+            "with_gaps": "sometimes_missing",
+            "ramp_field": "ramp_source",
+        },
+        v1.PlanarVectorsV1: {"across": "x_index", "along": "y_index"},
     },
 )

@@ -1,66 +1,59 @@
-"""From a recording to clones."""
+"""From a recording to clones: prepare the play, let the method train, and fit the baselines.
+
+The training loops are `methods/styled/training_loop.py` and `methods/paper/training_loop.py`.
+"""
 
 import msgspec
 
 from playprint.clones.action_bins import ActionBins
 from playprint.clones.baselines import Baselines
 from playprint.clones.collection import Clones
-from playprint.clones.methods import paper, styled
+from playprint.clones.methods.registry import METHODS
 from playprint.clones.methods.training_set import prepare
 from playprint.recordings.recording import Recording
+from playprint.storage.features import features_of_new_clones
 from playprint.support.errors import listing
 
 FEW_STEPS = 500
 
 
 def learn(recording: Recording, method: str, steps: int | None, seed: int) -> Clones:
-    training_set, training_manifest, notes = prepare(recording, None, method == "styled", seed)
-    networks = (
-        styled.train(training_set, steps, seed)
-        if method == "styled"
-        else paper.train(training_set, steps, seed)
-    )
-    cells = ActionBins.fit(
-        training_set.pipeline.action_encoder, training_set.steps.reading[training_set.learned]
-    )
-    baselines = Baselines.of(training_set, cells)
-    all_notes = (*_notes_on(recording), *notes)
+    prepared = prepare(recording, METHODS[method].inputs, seed)
+    training_set = prepared.training_set
+    weights = METHODS[method].train(training_set, steps, seed)
+    training_actions = training_set.steps.actions[training_set.training_rows]
+    bins = ActionBins.fit(training_set.pipeline.action_encoder, training_actions)
     return Clones(
-        method,
-        recording.players,
-        recording.schema,
-        training_set.pipeline,
-        networks,
-        training_manifest,
-        cells,
-        baselines,
-        all_notes,
+        method=method,
+        players=recording.players,
+        schema=recording.schema,
+        pipeline=training_set.pipeline,
+        weights=weights,
+        training_manifest=prepared.manifest,
+        action_bins=bins,
+        baselines=Baselines.fit(training_set, bins),
+        notes=(*_notes_on(recording), *prepared.notes),
+        features=features_of_new_clones(),
     )
 
 
 def add(clones: Clones, recording: Recording, steps: int | None, seed: int) -> Clones:
     """Clone more players, and leave every other clone exactly as it is."""
-    training_set, training_manifest, notes = prepare(
-        recording, clones.pipeline, clones.method == "styled", seed
-    )
-    if clones.method == "styled":
-        networks = styled.add(clones.networks, training_set, steps, seed)
-    else:
-        networks = paper.train(training_set, steps, seed, with_population=False)
-    joined = clones.joined_by(recording.players, networks, Baselines.of(training_set, clones.action_bins))
+    prepared = prepare(recording, clones.pipeline, seed)
+    training_set = prepared.training_set
+    weights = METHODS[clones.method].add_players(clones.weights, training_set, steps, seed)
+    baselines = Baselines.fit(training_set, clones.action_bins)
     return msgspec.structs.replace(
-        joined,
-        training_manifest=clones.training_manifest + training_manifest,
-        notes=(*_notes_on(recording), *notes),
+        clones.with_players(recording.players, weights, baselines),
+        training_manifest=clones.training_manifest + prepared.manifest,
+        notes=(*_notes_on(recording), *prepared.notes),
     )
 
 
 def _notes_on(recording: Recording) -> list[str]:
-    notes, totals = (
-        list(recording.notes),
-        zip(recording.players, recording.episodes.player_steps, strict=True),
-    )
-    if brief := [name for name, steps in totals if steps < FEW_STEPS]:
+    notes = list(recording.notes)
+    steps_by_player = zip(recording.players, recording.episodes.player_steps, strict=True)
+    if brief := [name for name, steps in steps_by_player if steps < FEW_STEPS]:
         notes.append(
             f"There are fewer than {FEW_STEPS} steps of {listing(brief)}. Expect only a rough likeness."
         )

@@ -2,26 +2,27 @@
 
 import numpy as np
 
-from playprint.clones import baselines
 from playprint.clones.collection import Clones
 from playprint.clones.encoding.pipeline import EncodedSteps
-from playprint.evaluation.metrics import step_marks
+from playprint.clones.predictions import predict
+from playprint.evaluation.metrics import step_metrics
 from playprint.evaluation.results import MatchScore
 from playprint.recordings.episodes import Episodes
 from playprint.support.arrays import even_shares, group_numbers, offsets
 
 MOST_CLONES, MOST_MATCHES_EACH = 256, 50
-MOST_GUESSES, MOST_GUESSES_ON_FRAMES = 5_000_000, 400_000
+MOST_PREDICTIONS, MOST_PREDICTIONS_ON_FRAMES = 5_000_000, 400_000
 
 
 class CrossScorer:
     def __init__(self, clones: Clones, episodes: Episodes, steps: int) -> None:
         """`steps` is how many will be added."""
-        self.cells, self.episodes, self.notes = clones.action_bins, episodes, []
+        self.bins, self.episodes = clones.action_bins, episodes
+        self.notes: list[str] = []
         self.clones = clones.players if len(clones.players) <= MOST_CLONES else ()
         self.policies = [clones.policy(name) for name in self.clones]
         self.stride = 1 + steps * len(self.clones) // (
-            MOST_GUESSES_ON_FRAMES if clones.pipeline.frame_encoder else MOST_GUESSES
+            MOST_PREDICTIONS_ON_FRAMES if clones.pipeline.frame_encoder else MOST_PREDICTIONS
         )
         if not self.clones:
             self.notes.append(
@@ -46,14 +47,14 @@ class CrossScorer:
                 np.add.at(
                     totals,
                     match,
-                    step_marks(self.cells, steps, baselines.by_clone(policy, self.cells, steps)),
+                    step_metrics(self.bins, steps, predict(policy, self.bins, steps)),
                 )
 
     def of_player(self, player: int) -> tuple[str | None, list[MatchScore]]:
         """Return the clone that finds the player's play likeliest, and the matches."""
         own = np.arange(*np.searchsorted(self.episodes.player, [player, player + 1]))
         matches = [match for match in np.unique(self.match[own]) if self.steps[match] and self.clones]
-        has_choices, scores = not self.cells.is_axis.all(), []
+        has_choices, scores = not self.bins.is_axis.all(), []
         for match in matches:
             nll, wrong, perfect = (self.totals[:, match].T / self.steps[match]).tolist()
             scores.append(

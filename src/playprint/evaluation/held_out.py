@@ -11,32 +11,27 @@ from playprint.support.errors import listing
 
 def require_readable(clones: Clones, recording: Recording) -> None:
     pipeline = clones.pipeline
-    fields = (*pipeline.observations, *(control.action for control in pipeline.action_encoder.each))
-    axes = (
-        control.action
-        for control in pipeline.action_encoder.each
-        if control.travel or control.action.index is not None
-    )
-    numeric = (*pipeline.observation_encoder.fields[: pipeline.observation_encoder.numbers], *axes)
-    screens = {field.name: field.shape for field in fields if field.shape}
-    require_fields(
-        recording, tuple(field.name for field in fields), tuple(field.name for field in numeric), screens
-    )
+    numeric_actions = [
+        head.action for head in pipeline.action_encoder.heads if head.axis or head.action.index is not None
+    ]
+    numeric = (*pipeline.observation_encoder.numeric_fields, *numeric_actions)
+    screens = {field.name: field.shape for field in pipeline.observations if field.shape}
+    require_fields(recording, tuple(pipeline.field_names), tuple(field.name for field in numeric), screens)
 
 
 def fair_stretches(clones: Clones, recording: Recording, all_play: bool) -> tuple[Stretches, list[str]]:
     """Return the play that the clones did not learn from, and notes. No player is left out wholly."""
-    episodes, unlearned = recording.episodes, clones.training_manifest.unlearned(recording)
-    has_none = np.bincount(episodes.player, unlearned.steps) == 0
+    episodes, held_out = recording.episodes, clones.training_manifest.held_out(recording)
+    has_none = np.bincount(episodes.player, held_out.steps) == 0
     is_whole = has_none[episodes.player] | all_play
-    fair = Stretches(unlearned.begin * ~is_whole, np.where(is_whole, episodes.steps, unlearned.end))
+    fair = Stretches(held_out.begin * ~is_whole, np.where(is_whole, episodes.steps, held_out.end))
     notes = []
     if skipped := recording.steps - fair.steps.sum():
         notes.append(
             f"The clones learned from {skipped:,} of the {recording.steps:,} steps, so those were left out. "
             "--all-play includes them."
         )
-    if (is_flattered := fair.steps > unlearned.steps).any():
+    if (is_flattered := fair.steps > held_out.steps).any():
         names = listing(episodes.players[player] for player in np.unique(episodes.player[is_flattered]))
         notes.append(f"The clones of {names} are judged on play that they learned from, which flatters them.")
     return fair, notes

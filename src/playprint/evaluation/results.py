@@ -9,7 +9,7 @@ from playprint.support.results import Result
 
 @dataclass(frozen=True, kw_only=True)
 class Marks:
-    """How well recorded actions were foretold, given all that the player had seen and done until then.
+    """How well recorded actions were predicted, given all that the player had seen and done until then.
 
     Attributes:
         nll: The negative log-likelihood of a step's actions together, in nats. An axis counts as 16 classes.
@@ -30,7 +30,7 @@ class Marks:
 
 @dataclass(frozen=True, kw_only=True)
 class ChoiceScore:
-    """One discrete action. `confusion` has a row for each true value, and a column for each guess."""
+    """One discrete action. `confusion` has a row for each true value, and a column for each predicted one."""
 
     values: list[str]
     confusion: list[list[int]]
@@ -56,12 +56,12 @@ class MatchScore:
 
 @dataclass(frozen=True, kw_only=True)
 class PlayerScore(Marks):
-    """The marks of the player's own clone, if they have one.
+    """The metrics of the player's own clone, if they have one.
 
     Attributes:
         best_clone: The clone that finds this play likeliest.
         axis_errors: Each axis's mean absolute error, in its own units.
-        loses_to: Each baseline that beats the clone, with the marks on which it does.
+        loses_to: Each baseline that beats the clone, with the metrics on which it does.
     """
 
     steps: int

@@ -6,7 +6,7 @@ import numpy as np
 from playprint.clones.encoding.pipeline import FeaturePipeline
 from playprint.comparison.encoder import Encoder
 from playprint.comparison.settings import DISTANCE
-from playprint.evaluation.behaviour import conducts
+from playprint.evaluation.behaviour import behaviour_statistics
 from playprint.evaluation.results import Verdict, Verification
 from playprint.identification import matching
 from playprint.identification.identifier import Identifier
@@ -44,7 +44,7 @@ def judge(
         STRANGER_PRIOR,
     )
     from_people, from_clones = _distances(people, played, encoder)
-    of_people, of_clones = conducts(pipeline, all_play, played)
+    of_people, of_clones = behaviour_statistics(pipeline, all_play, played)
     places = {name: place for place, name in enumerate(people.players)}
     pairs = {
         name: (len(places) + clone, [places[name]], "the player")

@@ -1,76 +1,80 @@
-"""Finding the play under the paths given, its format, and whose it is if it does not say."""
+"""Finding the files under the paths given, the format of each, and its player in case it names none."""
 
 import glob
 import os
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
+from playprint.formats import kept_options, registry
+from playprint.formats.registry import BUILT_IN, FileFormat
 from playprint.recordings.schema import natural_key
-from playprint.support.errors import PlayprintError, listing, suggestion
+from playprint.support.errors import PlayprintError, suggestion
 
-TABLES = {
-    ".csv": "delimited",
-    ".tsv": "delimited",
-    ".json": "json",
-    ".jsonl": "json",
-    ".ndjson": "json",
-    ".parquet": "parquet",
-}
-FORMATS = (
-    TABLES
-    | {".demo": "unity", ".npz": "npz"}
-    | dict.fromkeys([".mp4", ".mkv", ".mov", ".webm", ".avi", ".flv"], "video")
-)
-MINARI_HDF5, _MINARI_INDEX = "main_data.hdf5", "metadata.json"
-_READABLE = f"Playprint reads {listing(FORMATS, 20)}, and Minari's folders."
-_TORCS_LABELS = re.compile(r"/demo_data/label/[^/]+/[^/]+\.txt$")
-_ATARI_AGENT = re.compile(r"(.*?\b(?:DQN|C51|Rainbow|IQN)/\d+)/.*")
-_PASSED_OVER = (".", "__MACOSX", "demo_video", "namespace_metadata.json")
+_SKIPPED_PREFIXES = (".", "__MACOSX", *(prefix for one in BUILT_IN for prefix in one.layout.skipped_prefixes))
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundFile:
     path: Path
-    format: str
+    format: FileFormat
     player: str
     label: str  # tells this file from all the others
-    is_named: bool  # and not just found in a folder
+    is_named: bool  # by the user, and not just found in a folder
 
 
-def find_files(paths: Sequence[Path]) -> list[Found]:
+@dataclass(frozen=True)
+class _SearchHit:
+    given_path: Path  # as the user spelled it, for messages
+    path: Path  # absolute, as are the others
+    root: Path  # the file or folder that the user named
+    format: FileFormat
+
+    @cached_property
+    def data_set(self) -> Path | None:
+        return self.format.layout.data_set_folder(self.path)
+
+    @cached_property
+    def folder(self) -> Path:
+        """The folder that holds the file, or its data set."""
+        return (self.data_set or self.path).parent
+
+    @cached_property
+    def is_in_subfolder(self) -> bool:
+        return self.data_set is None and self.root in self.folder.parents
+
+
+def find_files(paths: Sequence[Path]) -> list[FoundFile]:
     """Name each player after their folder where files are grouped in folders, else after the file."""
-    found: dict[Path, tuple[Path, str, Path]] = {}
+    by_path: dict[Path, _SearchHit] = {}
     for root in (match for path in paths for match in _expanded(path)):
-        for path, kind in _files_under(root):
-            found.setdefault(_absolute(path), (path, kind, _absolute(root)))
-    if not found:
+        for path, file_format in _files_under(root):
+            hit = _SearchHit(path, _absolute(path), _absolute(root), file_format)
+            by_path.setdefault(hit.path, hit)
+    hits = sorted(by_path.values(), key=lambda hit: natural_key(str(hit.path)))
+    if not hits:
         return []
 
-    homes = {path: _home(path, kind) for path, (_, kind, _) in found.items()}
-    subfolders = {path: _subfolder(homes[path], kind, root) for path, (_, kind, root) in found.items()}
-    loose_folders = {homes[path].parent for path, subfolder in subfolders.items() if subfolder is None}
-    names_suffice = len({folder.name for folder in loose_folders}) == len(loose_folders)
-    shared = _shared_parts([home.parent for home in homes.values()])
+    top_folders = {hit.folder for hit in hits if not hit.is_in_subfolder}
+    folder_names_differ = len({folder.name for folder in top_folders}) == len(top_folders)
+    common_depth = _common_depth([hit.folder for hit in hits])
 
-    def player(home: Path, kind: str) -> str:
-        if kind in ("minari", "torcs"):
-            return home.name if len(loose_folders) == 1 else "/".join(home.parts[shared:])
-        if len(loose_folders) == 1:
-            return home.stem
-        return home.parent.name if names_suffice else "/".join(home.parent.parts[shared:])
+    def distinct_part(path: Path) -> str:
+        return "/".join(path.parts[common_depth:])
+
+    def player(hit: _SearchHit) -> str:
+        if hit.is_in_subfolder:
+            return hit.format.layout.player(hit.folder.relative_to(hit.root).as_posix())
+        if hit.data_set:
+            return hit.data_set.name if len(top_folders) == 1 else distinct_part(hit.data_set)
+        if len(top_folders) == 1:
+            return hit.path.stem
+        return hit.folder.name if folder_names_differ else distinct_part(hit.folder)
 
     return [
-        Found(
-            given,
-            kind,
-            subfolders[path] or player(homes[path], kind),
-            "/".join(path.parts[shared:]),
-            path == root,
-        )
-        for path, (given, kind, root) in sorted(found.items(), key=lambda item: natural_key(str(item[0])))
+        FoundFile(hit.given_path, hit.format, player(hit), distinct_part(hit.path), hit.path == hit.root)
+        for hit in hits
     ]
 
 
@@ -85,61 +89,49 @@ def _absolute(path: Path) -> Path:
     return Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps the name that the user gave it)
 
 
-def _home(path: Path, kind: str) -> Path:
-    """The folder that stands for a data set of many files, or else the file."""
-    if kind == "minari":
-        return path.parents[1] if path.parent.name == "data" else path.parent
-    return path.parents[3] if kind == "torcs" else path
+def _common_depth(folders: Sequence[Path]) -> int:
+    """Count the leading parts that all the paths share."""
+    return len(os.path.commonprefix([folder.parts for folder in folders]))  # noqa: RUF071 (whole parts)
 
 
-def _subfolder(home: Path, kind: str, root: Path) -> str | None:
-    if root not in home.parent.parents or kind in ("minari", "torcs"):
-        return None
-    folder = home.parent.relative_to(root).as_posix()
-    return _ATARI_AGENT.sub(r"\1", folder) if kind == "npz" else folder
-
-
-def _shared_parts(folders: Sequence[Path]) -> int:
-    columns = zip(*(folder.parts for folder in folders), strict=False)
-    shortest = min(len(folder.parts) for folder in folders)
-    return next((depth for depth, parts in enumerate(columns) if len(set(parts)) > 1), shortest)
-
-
-def _files_under(root: Path) -> Iterator[tuple[Path, str]]:
-    is_minari = cache(_is_minari)
+def _files_under(root: Path) -> list[tuple[Path, FileFormat]]:
     if root.is_dir():
-        files = [
-            (path, kind)
-            for path in root.rglob("*")
-            if (kind := _format(path, is_minari(path.parent)))
-            and not is_minari(path.parent.parent)
-            and path.is_file()
-            and not any(part.startswith(_PASSED_OVER) for part in path.relative_to(root).parts)
-        ]
-        if not files:
-            raise PlayprintError(f"{root}: the folder holds no recordings. {_READABLE}")
-        yield from files
-    elif not root.exists():
+        if files := list(_search(root)):
+            return files
+        raise PlayprintError(f"{root}: the folder holds no recordings. {registry.what_is_read()}")
+    if not root.exists():
         neighbours = [str(path) for path in root.parent.glob("*")]
         raise PlayprintError(
             f"{root}: no such file or folder. Check the path.{suggestion(str(root), neighbours)}"
         )
-    elif root.name == MINARI_HDF5:
-        yield root.with_name(_MINARI_INDEX), "minari"
-    elif kind := _format(root, is_minari(root.parent)):
-        yield root, kind
-    else:
-        raise PlayprintError(
-            f"{root}: the suffix names no known format. {_READABLE} Rename or export the file."
-        )
+    for one in BUILT_IN:
+        if main_file := one.layout.main_file(root):
+            return [(main_file, one)]
+    if file_format := _format_of(root, _is_data_set(root.parent)):
+        return [(root, file_format)]
+    raise PlayprintError(
+        f"{root}: the suffix names no known format. {registry.what_is_read()} Rename or export the file."
+    )
 
 
-def _is_minari(folder: Path) -> bool:
-    has_episodes = (folder / MINARI_HDF5).exists() or any(folder.glob("[0-9]*/part-0.*"))
-    return (folder / _MINARI_INDEX).exists() and has_episodes
+def _search(root: Path) -> Iterator[tuple[Path, FileFormat]]:
+    is_data_set = cache(_is_data_set)
+    for path in root.rglob("*"):
+        if path.name == kept_options.FILE_NAME:
+            continue
+        file_format = _format_of(path, is_data_set(path.parent))
+        if file_format is None or is_data_set(path.parent.parent) or not path.is_file():
+            continue
+        if not any(part.startswith(_SKIPPED_PREFIXES) for part in path.relative_to(root).parts):
+            yield path, file_format
 
 
-def _format(path: Path, is_in_minari: bool) -> str | None:
-    if is_in_minari:
-        return "minari" if path.name == _MINARI_INDEX else None
-    return "torcs" if _TORCS_LABELS.search(path.absolute().as_posix()) else FORMATS.get(path.suffix.lower())
+def _is_data_set(folder: Path) -> bool:
+    return any(one.layout.owns(folder) for one in BUILT_IN)
+
+
+def _format_of(path: Path, is_in_data_set: bool) -> FileFormat | None:
+    for one in BUILT_IN:
+        if one.layout.recognises(path):
+            return one
+    return None if is_in_data_set else registry.by_suffix(path)

@@ -34,9 +34,9 @@ def grouped(recording: Recording, groups: Any, may_lack_them: bool) -> Recording
     joined = renamed(
         recording, [group_of.get(name, name) for name in players], names, episodes.session_names and sessions
     )
-    return replace(
-        joined, notes=joined.notes + (f"In no group, and so left alone: {listing(loose)}.",) * bool(loose)
-    )
+    if not loose:
+        return joined
+    return replace(joined, notes=(*joined.notes, f"In no group, and so left alone: {listing(loose)}."))
 
 
 def _mapping(groups: Any) -> dict[str, str]:

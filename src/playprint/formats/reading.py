@@ -3,23 +3,19 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Protocol, TypeAlias
+from typing import Any, TypeAlias
 
 from playprint.formats.folders import read_paths
 from playprint.formats.groups import grouped
-from playprint.formats.ingest.assembly import Table, assemble
-from playprint.formats.ingest.logs import prepared
+from playprint.formats.ingest.assembly import InputTable, assemble
+from playprint.formats.ingest.preparation import prepare
 from playprint.formats.options import ReadOptions, checked
 from playprint.formats.readers import arrow_tables
+from playprint.formats.readers.arrow_tables import DataFrame
 from playprint.formats.source import Source
 from playprint.recordings.recording import Recording
 from playprint.support.errors import PlayprintError, listing
 from playprint.support.files import PathLike
-
-
-class DataFrame(Protocol):
-    def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
-
 
 Play: TypeAlias = "PathLike | Recording | DataFrame | Mapping[str, Any] | Sequence[Play]"
 
@@ -53,8 +49,8 @@ def read(play: "Play | Sequence[Source]", options: ReadOptions, player_optional:
             source = arrow_tables.read_recording(item)
         else:
             source = item if isinstance(item, Source) else arrow_tables.read_data_frame(item, label)
-        source = prepared(source, options, {}, None, label, player_optional) if source.rows else source
-        tables.append(Table(source, label, label, label, options))
+        source = prepare(source, options, {}, None, label, player_optional) if source.rows else source
+        tables.append(InputTable(source, label, label, label, options))
         names.append(source.name)
 
     name = listing(dict.fromkeys(names), limit=3)

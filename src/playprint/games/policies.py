@@ -1,8 +1,9 @@
-"""A user's own code as a player."""
+"""A user's own code as a player, and the check of what any player chooses."""
 
+import math
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from operator import attrgetter
 from pathlib import Path
@@ -10,59 +11,103 @@ from typing import Any
 
 import numpy as np
 
-from playprint.recordings.player import Player
+from playprint.recordings.player import Columns, Player
+from playprint.recordings.schema import Action
 from playprint.support.arrays import Floats
 from playprint.support.errors import PlayprintError
 
 
 class Policy:
-    """A function from an observation to an action, both as the game's own environment has them."""
+    """A function from an observation to an action, both as the game's own environment has them.
+
+    A `Player`, by contrast, takes and returns the columns of a recording.
+    """
 
     def __init__(self, decide: Callable[[Any], Any], name: str) -> None:
-        self.decide, self.name = decide, name
+        self.decide = decide
+        self.name = name
 
     def reset(self, seed: int) -> None:
         pass
 
-    def numbers(self, observation: Any, count: int) -> Floats:
-        action = self.decide(observation)
+    def choose(self, observation: Any, actions: Sequence[Action]) -> Columns:
+        """Return the function's answer, which has a number for each action, as the actions' columns."""
+        answer = self.decide(observation)
         try:
-            return np.asarray(action, dtype=float).reshape(count)
+            numbers = np.asarray(answer, dtype=float).reshape(len(actions), 1)
         except (TypeError, ValueError) as error:
-            raise self.refusal(action, f"{count} numbers") from error
+            raise self.invalid_action(answer, f"{len(actions)} numbers") from error
+        return {action.name: number for action, number in zip(actions, numbers, strict=True)}
 
-    def refusal(self, action: object, wanted: object) -> PlayprintError:
+    def invalid_action(self, answer: object, wanted: str) -> PlayprintError:
         return PlayprintError(
-            f"{self.name} chose {action!r}, which is no action of this game. Return {wanted}."
+            f"{self.name} chose {answer!r}, which is no action of this game. Return {wanted}."
         )
 
 
-def seated(code: Any) -> tuple[str, Callable[[], Player | Policy]]:
-    """Return a name for a function, a `Player` or a class of either, and how to make one for each job."""
-    name = getattr(code, "__name__", type(code).__name__).strip("<>")
+PlayerFactory = Callable[[], Player | Policy]
+
+
+def name_of(code: Any) -> str:
+    return str(getattr(code, "__name__", type(code).__name__)).strip("<>")
+
+
+def player_factory(code: Any) -> PlayerFactory:
+    """Take a function, a `Player`, or a class of either. A class gives each job an instance of its own."""
     if not (callable(code) or hasattr(code, "act")):
         raise PlayprintError(
             f"{code!r} cannot play. Give a function of the observation, or an object with reset and act."
         )
 
     def make() -> Player | Policy:
-        one = code() if isinstance(code, type) else code
-        player: Player | Policy = one if hasattr(one, "act") and hasattr(one, "reset") else Policy(one, name)
-        return player
+        instance = code() if isinstance(code, type) else code
+        if hasattr(instance, "act") and hasattr(instance, "reset"):
+            player: Player = instance
+            return player
+        return Policy(instance, name_of(code))
 
-    return name, make
+    return make
 
 
-def imported(reference: str) -> Any:
+def import_player(reference: str) -> Any:
     """Take `module:name` or `file.py:name`. The current folder is searched, as by `python -m`."""
     module, _, name = reference.rpartition(":")
-    folder = Path(module).parent if module.endswith(".py") else Path()
-    sys.path.insert(0, place := os.fspath(folder.absolute()))
+    folder = Path()
+    if module.endswith(".py"):
+        folder, module = Path(module).parent, Path(module).stem
+    search_path = os.fspath(folder.absolute())
+    sys.path.insert(0, search_path)
     try:
-        return attrgetter(name)(import_module(Path(module).stem if module.endswith(".py") else module))
+        return attrgetter(name)(import_module(module))
     except (ImportError, AttributeError, ValueError, TypeError) as error:
         raise PlayprintError(
             f"--player {reference} cannot be loaded ({error}). Give module:function, or a folder of clones."
         ) from error
     finally:
-        sys.path.remove(place)
+        sys.path.remove(search_path)
+
+
+def checked_actions(chosen: Columns, actions: Sequence[Action]) -> Floats:
+    """Return a player's choice for one step, shape (actions,), or refuse it if the game cannot take it."""
+    values = []
+    for action in actions:
+        value = _value_of(action, chosen)
+        is_valid = math.isfinite(value) if action.choices is None else value in range(action.choices)
+        if not is_valid:
+            wanted = f"0 to {action.choices - 1}" if action.choices else "a finite number"
+            raise PlayprintError(f"The player chose {value:g} for {action.name}, which takes {wanted}.")
+        values.append(value)
+    return np.array(values)
+
+
+def _value_of(action: Action, chosen: Columns) -> float:
+    """A vector of actions may come whole or as numbered columns."""
+    try:
+        if action.name in chosen:
+            return float(chosen[action.name][0])
+        column, _, index = action.name.rpartition("_")
+        return float(chosen[column][0][int(index)])
+    except (LookupError, TypeError, ValueError) as error:
+        raise PlayprintError(
+            f"The player gave no number for {action.name}. Return a column for each action."
+        ) from error

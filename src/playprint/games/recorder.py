@@ -1,7 +1,7 @@
 """Running a game's jobs side by side, each into a file of its own."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -9,7 +9,7 @@ from pathlib import Path
 import pyarrow as pa
 from joblib import Parallel, delayed
 
-from playprint.games.game import Apart, Cast, Game, Job
+from playprint.games.game import GameRunner, Job, PlayerFactories, ProcessJob
 from playprint.recordings import native
 from playprint.recordings.schema import Schema
 from playprint.support import progress
@@ -18,34 +18,47 @@ from playprint.support.files import written_atomically
 
 
 def record_parts(
-    game: Game, cast: Cast, steps: int, seed: int, folder: Path, in_turn: bool = False
+    game: GameRunner, factories: PlayerFactories, steps: int, seed: int, folder: Path, in_turn: bool = False
 ) -> list[Path]:
-    jobs = {folder / f"{number}.parquet": job for number, job in enumerate(game.jobs(cast, steps, seed))}
+    """Record `steps` steps of each player into `folder`, and return the files. `in_turn` runs one job at a time."""
+    jobs = {folder / f"{number}.parquet": job for number, job in enumerate(game.jobs(factories, steps, seed))}
     workers = 1 if in_turn else min(thread_count(), len(jobs))
-    apart = {path: job for path, job in jobs.items() if isinstance(job, Apart) and workers > 1}
-    given_up = threading.Event()
+    process_jobs = {path: job for path, job in jobs.items() if isinstance(job, ProcessJob) and workers > 1}
+    thread_jobs = {path: job for path, job in jobs.items() if path not in process_jobs}
+    with progress.task("Playing", steps * len(factories)) as advance:
+        _run_in_threads(thread_jobs, game.schema, workers, advance)
+        if process_jobs:
+            _run_in_processes(process_jobs, game.schema, workers, advance)
+    return list(jobs)
+
+
+def _run_in_threads(
+    jobs: Mapping[Path, Job], schema: Schema, workers: int, advance: Callable[[int], object]
+) -> None:
+    stop = threading.Event()  # after an error or an interrupt, the other jobs end at their next table
 
     def tables(job: Job) -> Iterator[pa.Table]:
         for table in job():
             yield table
             advance(len(table))
-            if given_up.is_set():
+            if stop.is_set():
                 return
 
-    with progress.task("Playing", steps * len(cast)) as advance:
-        pool = ThreadPoolExecutor(workers)
-        try:
-            here = (path for path in jobs if path not in apart)
-            list(pool.map(lambda path: _write(path, game.schema, partial(tables, jobs[path])), here))
-        finally:
-            given_up.set()
-            pool.shutdown(cancel_futures=True)
-        if apart:
-            # Unlike multiprocessing's, these processes do not run the user's script again.
-            calls = (delayed(_write)(path, game.schema, job) for path, job in apart.items())
-            for path in Parallel(workers, return_as="generator", batch_size=1)(calls):
-                advance(apart[path].steps)
-    return list(jobs)
+    pool = ThreadPoolExecutor(workers)
+    try:
+        list(pool.map(lambda path: _write(path, schema, partial(tables, jobs[path])), jobs))
+    finally:
+        stop.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def _run_in_processes(
+    jobs: Mapping[Path, ProcessJob], schema: Schema, workers: int, advance: Callable[[int], object]
+) -> None:
+    # Unlike multiprocessing's, joblib's processes do not run the user's script again.
+    calls = (delayed(_write)(path, schema, job) for path, job in jobs.items())
+    for path in Parallel(workers, return_as="generator", batch_size=1)(calls):
+        advance(jobs[path].steps)
 
 
 def _write(path: Path, schema: Schema, job: Job) -> Path:

@@ -1,4 +1,4 @@
-"""Steps of Gymnasium's kind, noted down in memory as they happen."""
+"""The steps of a user's own loop, kept in memory as they happen."""
 
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from playprint.games.game import STEPS_PER_TABLE
+from playprint.games.gym import step_seconds
+from playprint.games.rollout import STEPS_PER_TABLE
 from playprint.protocols import spaces
 from playprint.protocols.spaces import Space
 from playprint.recordings.player import Columns
@@ -17,80 +18,91 @@ from playprint.support.arrays import Array
 
 
 @dataclass
-class _Episode:
-    keys: dict[str, str]
+class _BufferedEpisode:
+    """Earlier rows are packed into tables. The latest stays a row, since its outcome is still to come."""
+
+    keys: dict[str, str]  # player, episode and perhaps level
     tables: list[pa.Table] = field(default_factory=list)
     rows: list[dict[str, Array]] = field(default_factory=list)
 
+    def append(self, row: dict[str, Array]) -> None:
+        has_other_columns = self.rows and row.keys() != self.rows[0].keys()
+        if len(self.rows) == STEPS_PER_TABLE or has_other_columns:
+            self.tables.append(as_table(self.rows, **self.keys))
+            self.rows = []
+        self.rows.append(row)
+
     def table(self) -> pa.Table:
-        latest = [as_table(self.rows, **self.keys)] if self.rows else []
-        return pa.concat_tables([*self.tables, *latest], promote_options="permissive")
+        return pa.concat_tables(
+            [*self.tables, as_table(self.rows, **self.keys)], promote_options="permissive"
+        )
 
 
 class AgentBuffer:
-    """One agent in one environment."""
+    """The steps of one agent in one environment. Each is an observation, then an action, then its outcome."""
 
-    def __init__(self, seen: Space, done: Space) -> None:
-        self.seen, self.done = seen, done
-        self.fields, self.actions = spaces.observation_fields(seen), spaces.action_fields(done)
-        self.episodes: list[_Episode] = []
-        self.view: Columns = {}
+    def __init__(self, observation_space: Space, action_space: Space) -> None:
+        self.observation_space = observation_space
+        self.action_space = action_space
+        self.fields = spaces.observation_fields(observation_space)
+        self.actions = spaces.action_fields(action_space)
+        self.episodes: list[_BufferedEpisode] = []
+        self.latest_observation: Columns = {}
 
-    def begin(self, **keys: str) -> None:
-        self.episodes.append(_Episode(keys))
+    def add_observation(self, observation: Any, info: Mapping[str, Any]) -> None:
+        values = spaces.observed(self.observation_space, observation)
+        columns = {one.name: value for one, value in zip(self.fields, values, strict=True)}
+        mask = spaces.mask_of(self.action_space, observation, info)
+        if mask is not None:
+            columns["mask_0"] = mask[None] != 0
+        self.latest_observation = columns
 
-    def see(self, observation: Any, info: Mapping[str, Any]) -> None:
-        view = dict(
-            zip((field.name for field in self.fields), spaces.observed(self.seen, observation), strict=True)
-        )
-        if (mask := spaces.mask_of(self.done, observation, info)) is not None:
-            view["mask_0"] = mask[None] != 0
-        self.view = view
-
-    def act(self, action: Any) -> None:
-        episode = self.episodes[-1]
+    def add_action(self, action: Any) -> None:
+        values = spaces.as_numbers(self.action_space, action)
         row = {
-            **self.view,
-            **dict(
-                zip((one.name for one in self.actions), spaces.as_numbers(self.done, action), strict=True)
-            ),
+            **self.latest_observation,
+            **{one.name: value for one, value in zip(self.actions, values, strict=True)},
+            "reward": np.zeros(1),
+            "terminated": np.zeros(1, bool),
+            "truncated": np.zeros(1, bool),
         }
-        row |= {"reward": np.zeros(1), "terminated": np.zeros(1, bool), "truncated": np.zeros(1, bool)}
-        if len(episode.rows) == STEPS_PER_TABLE or (episode.rows and row.keys() != episode.rows[0].keys()):
-            episode.tables.append(as_table(episode.rows, **episode.keys))
-            episode.rows = []
-        episode.rows.append(row)
+        self.episodes[-1].append(row)
 
-    def outcome(self, reward: Any, terminated: Any, truncated: Any) -> None:
+    def add_outcome(self, reward: Any, terminated: Any, truncated: Any) -> None:
         """In a game of turns, this may come several times for one action."""
-        for row in self.episodes[-1].rows[-1:]:
-            row["reward"] += np.sum(reward)
-            row["terminated"] |= bool(terminated)
-            row["truncated"] |= bool(truncated)
+        rows = self.episodes[-1].rows
+        if rows:
+            rows[-1]["reward"] += np.sum(reward)
+            rows[-1]["terminated"] |= bool(terminated)
+            rows[-1]["truncated"] |= bool(truncated)
 
 
 class StepBuffer:
-    def __init__(self, game: Any, level: str | None) -> None:
-        """`game` is the environment."""
-        self.lanes: dict[Hashable, AgentBuffer] = {}
-        self.level, self.episodes = {} if level is None else {"level": level}, 0
-        seconds = getattr(game.unwrapped, "dt", None)
-        self.seconds = seconds if isinstance(seconds, float) else None
-        self.name = getattr(getattr(game, "spec", None), "id", None) or getattr(game, "metadata", {}).get(
-            "name"
-        )
+    """The steps of all agents. An agent is one of PettingZoo's, or the index of one of a vector's environments."""
 
-    def begin(self, key: Hashable, player: str, seen: Space, done: Space) -> AgentBuffer:
-        if key not in self.lanes:
-            self.lanes[key] = AgentBuffer(seen, done)
-        self.episodes += 1
-        self.lanes[key].begin(player=str(player), episode=str(self.episodes), **self.level)
-        return self.lanes[key]
+    def __init__(self, env: Any, level: str | None) -> None:
+        self.agents: dict[Hashable, AgentBuffer] = {}
+        self.level = level
+        self.episodes_begun = 0
+        self.step_seconds = step_seconds(env)
+        gymnasium_id = getattr(getattr(env, "spec", None), "id", None)
+        self.game = gymnasium_id or getattr(env, "metadata", {}).get("name")
+
+    def begin_episode(
+        self, agent: Hashable, player: str, observation_space: Space, action_space: Space
+    ) -> AgentBuffer:
+        if agent not in self.agents:
+            self.agents[agent] = AgentBuffer(observation_space, action_space)
+        self.episodes_begun += 1
+        keys = {"player": str(player), "episode": str(self.episodes_begun)}
+        if self.level is not None:
+            keys["level"] = self.level
+        self.agents[agent].episodes.append(_BufferedEpisode(keys))
+        return self.agents[agent]
 
     def tables(self) -> Iterator[tuple[pa.Table, Schema]]:
-        for lane in self.lanes.values():
-            if tables := [episode.table() for episode in lane.episodes if episode.rows]:
-                yield (
-                    pa.concat_tables(tables, promote_options="permissive"),
-                    Schema(tuple(lane.fields), tuple(lane.actions), self.name, self.seconds),
-                )
+        """Yield the steps of each agent that has acted."""
+        for buffer in self.agents.values():
+            if tables := [episode.table() for episode in buffer.episodes if episode.rows]:
+                schema = Schema(tuple(buffer.fields), tuple(buffer.actions), self.game, self.step_seconds)
+                yield pa.concat_tables(tables, promote_options="permissive"), schema

@@ -5,6 +5,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+import pettingzoo
 from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
 from gymnasium.vector.utils import iterate
 from pettingzoo.utils.wrappers import BaseParallelWrapper, BaseWrapper
@@ -14,157 +15,193 @@ from playprint.formats.source import Source
 from playprint.games.step_buffer import AgentBuffer, StepBuffer
 from playprint.protocols.spaces import MASK
 from playprint.recordings.recording import Recording
+from playprint.support.arrays import Flags
 from playprint.support.errors import PlayprintError
 
-Players = str | Sequence[str] | Mapping[Any, str] | None
+# One name for all, one for each of a vector's environments, or one for each agent.
+PlayerNames = str | Sequence[str] | Mapping[Any, str] | None
 
 
-class Recorder:
-    """`player` may be changed at any time, and counts from the next episode on."""
+def recording_wrapper(env: Any, player: PlayerNames, level: str | None) -> "RecordingMixin":
+    if isinstance(env, VectorEnv):
+        return RecordedVectorEnv(env, player, level)
+    if isinstance(env, gymnasium.Env):
+        return RecordedEnv(env, player, level)
+    if isinstance(env, pettingzoo.ParallelEnv):
+        return RecordedParallelEnv(env, player, level)
+    if isinstance(env, pettingzoo.AECEnv):
+        return RecordedAECEnv(env, player, level)
+    raise PlayprintError(
+        f"A {type(env).__name__} cannot be recorded. Give an environment of Gymnasium or PettingZoo."
+    )
 
-    def _open(self, env: Any, player: Players, level: str | None) -> None:
-        self.player, self._notebook = player, StepBuffer(env, level)
+
+class RecordingMixin:
+    """What the four wrappers share. `player` may be changed at any time, and counts from the next episode on."""
+
+    def _start_recording(self, env: Any, player: PlayerNames, level: str | None) -> None:
+        self.player = player
+        self._buffer = StepBuffer(env, level)
 
     def recording(self) -> Recording:
         """Return all the play so far, unfinished episodes included."""
         sources = [
             Source.holding("the environment", table, declared=schema)
-            for table, schema in self._notebook.tables()
+            for table, schema in self._buffer.tables()
         ]
         if not sources:
             raise PlayprintError("Nothing has been recorded yet. Call reset and step first.")
         return read(sources, {})
 
-    def _player_of(self, seat: Any, otherwise: str) -> str:
+    def _player_of(self, agent: Any, default: str) -> str:
         if isinstance(self.player, Mapping):
-            return self.player.get(seat, otherwise)
+            return self.player.get(agent, default)
         if self.player is None or isinstance(self.player, str):
-            return self.player or otherwise
-        if not isinstance(seat, int) or seat >= len(self.player):
+            return self.player or default
+        if not isinstance(agent, int) or agent >= len(self.player):
             raise PlayprintError(
-                f"player has no name for {seat!r}. Give one name, one for each environment, or a dict by agent."
+                f"player has no name for {agent!r}. Give one name, one for each environment, or a dict by agent."
             )
-        return self.player[seat]
+        return self.player[agent]
 
 
-class Single(Recorder, gymnasium.Wrapper[Any, Any, Any, Any]):
-    def __init__(self, env: gymnasium.Env[Any, Any], player: Players, level: str | None) -> None:
+class RecordedEnv(RecordingMixin, gymnasium.Wrapper[Any, Any, Any, Any]):
+    def __init__(self, env: gymnasium.Env[Any, Any], player: PlayerNames, level: str | None) -> None:
         super().__init__(env)
-        self._open(env, player, level)
+        self._start_recording(env, player, level)
         self._has_ended = False
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
         result = self.env.reset(seed=seed, options=options)
-        self._begin().see(*result)
+        self._begin_episode().add_observation(*result)
         return result
 
     def step(self, action: Any) -> Any:
         """A step after the end is no decision: a wrapper below takes it to reset."""
-        lane, is_decision = self._notebook.lanes.get(0), not self._has_ended
-        if lane and is_decision:
-            lane.act(action)
+        buffer = self._buffer.agents.get(0)
+        if buffer is None:  # reset has not been called
+            return self.env.step(action)
+        is_decision = not self._has_ended
+        if is_decision:
+            buffer.add_action(action)
         observation, reward, terminated, truncated, info = result = self.env.step(action)
-        if lane:
-            lane.outcome(reward, terminated, truncated) if is_decision else self._begin()
-            lane.see(observation, info)
-            self._has_ended = bool(terminated or truncated)
+        if is_decision:
+            buffer.add_outcome(reward, terminated, truncated)
+        else:
+            self._begin_episode()
+        buffer.add_observation(observation, info)
+        self._has_ended = bool(terminated or truncated)
         return result
 
-    def _begin(self) -> AgentBuffer:
+    def _begin_episode(self) -> AgentBuffer:
         self._has_ended = False
-        return self._notebook.begin(
-            0, self._player_of(0, "player"), self.observation_space, self.action_space
-        )
+        player = self._player_of(0, "player")
+        return self._buffer.begin_episode(0, player, self.observation_space, self.action_space)
 
 
-class Vector(Recorder, VectorWrapper):
-    def __init__(self, env: VectorEnv[Any, Any, Any], player: Players, level: str | None) -> None:
+class RecordedVectorEnv(RecordingMixin, VectorWrapper):
+    def __init__(self, env: VectorEnv[Any, Any, Any], player: PlayerNames, level: str | None) -> None:
         super().__init__(env)
-        self._open(env, player, level)
+        self._start_recording(env, player, level)
         self._mode = AutoresetMode(env.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP))
         self._has_ended = np.zeros(env.num_envs, dtype=bool)
 
     def reset(self, *, seed: Any = None, options: dict[str, Any] | None = None) -> Any:
-        chosen = np.array((options or {}).get("reset_mask", np.ones(self.num_envs, dtype=bool)))
+        is_reset = np.array((options or {}).get("reset_mask", np.ones(self.num_envs, dtype=bool)))
         observations, infos = self.env.reset(seed=seed, options=options)
-        self._has_ended &= ~chosen
-        self._see(observations, infos, chosen, chosen)
+        self._has_ended &= ~is_reset
+        self._add_observations(observations, infos, is_new=is_reset, begins=is_reset)
         return observations, infos
 
     def step(self, actions: Any) -> Any:
         """By default the step after an episode's end only resets, and its action is ignored."""
-        lanes, is_decision = self._notebook.lanes, ~self._has_ended
-        for seat, action in enumerate(iterate(self.action_space, actions)):
-            if is_decision[seat] and seat in lanes:
-                lanes[seat].act(action)
+        is_decision = ~self._has_ended
+        agents = self._buffer.agents
+        deciding = {index: agents[index] for index in np.flatnonzero(is_decision).tolist() if index in agents}
+        for index, action in enumerate(iterate(self.action_space, actions)):
+            if index in deciding:
+                deciding[index].add_action(action)
         observations, rewards, terminated, truncated, infos = result = self.env.step(actions)
-        for seat in filter(lanes.__contains__, np.flatnonzero(is_decision).tolist()):
-            lanes[seat].outcome(rewards[seat], terminated[seat], truncated[seat])
+        for index, buffer in deciding.items():
+            buffer.add_outcome(rewards[index], terminated[index], truncated[index])
+
         ends = np.logical_or(terminated, truncated)
-        is_at_once = self._mode == AutoresetMode.SAME_STEP
-        self._see(observations, infos, np.ones_like(ends), ends if is_at_once else ~is_decision)
-        self._has_ended = ends & (not is_at_once)
+        if self._mode == AutoresetMode.SAME_STEP:
+            begins = ends
+        else:
+            begins = ~is_decision
+            self._has_ended = ends
+        self._add_observations(observations, infos, is_new=np.ones_like(ends), begins=begins)
         return result
 
-    def _see(self, observations: Any, infos: Mapping[str, Any], is_shown: Any, begins: Any) -> None:
-        for seat, observation in enumerate(iterate(self.observation_space, observations)):
-            if begins[seat]:
-                self._notebook.begin(
-                    seat,
-                    self._player_of(seat, "player"),
-                    self.single_observation_space,
-                    self.single_action_space,
+    def _add_observations(
+        self, observations: Any, infos: Mapping[str, Any], is_new: Flags, begins: Flags
+    ) -> None:
+        """For each environment, `is_new` says whether it has a new observation, and `begins` a new episode."""
+        for index, observation in enumerate(iterate(self.observation_space, observations)):
+            if begins[index]:
+                player = self._player_of(index, "player")
+                self._buffer.begin_episode(
+                    index, player, self.single_observation_space, self.single_action_space
                 )
-            if is_shown[seat] and seat in self._notebook.lanes:
-                has_mask = MASK in infos and infos.get(f"_{MASK}", is_shown)[seat]
-                self._notebook.lanes[seat].see(observation, {MASK: infos[MASK][seat]} if has_mask else {})
+            if is_new[index] and index in self._buffer.agents:
+                has_mask = MASK in infos and infos.get(f"_{MASK}", is_new)[index]
+                info = {MASK: infos[MASK][index]} if has_mask else {}
+                self._buffer.agents[index].add_observation(observation, info)
 
 
-class _Agents(Recorder):
+class _PettingZooMixin(RecordingMixin):
     env: Any
-    _playing: dict[Any, AgentBuffer]
+    _playing: dict[Any, AgentBuffer]  # the agents whose episodes are under way
 
-    def _lane(self, agent: Any) -> AgentBuffer:
+    def _buffer_of(self, agent: Any) -> AgentBuffer:
+        """This begins an episode for an agent that has none."""
         if agent not in self._playing:
-            spaces = self.env.observation_space(agent), self.env.action_space(agent)
-            self._playing[agent] = self._notebook.begin(agent, self._player_of(agent, str(agent)), *spaces)
+            self._playing[agent] = self._buffer.begin_episode(
+                agent,
+                self._player_of(agent, str(agent)),
+                self.env.observation_space(agent),
+                self.env.action_space(agent),
+            )
         return self._playing[agent]
 
 
-class Parallel(_Agents, BaseParallelWrapper):  # type: ignore[misc]
-    def __init__(self, env: Any, player: Players, level: str | None) -> None:
+class RecordedParallelEnv(_PettingZooMixin, BaseParallelWrapper):  # type: ignore[misc]
+    def __init__(self, env: Any, player: PlayerNames, level: str | None) -> None:
         super().__init__(env)
-        self._open(env, player, level)
+        self._start_recording(env, player, level)
         self._playing = {}
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
         observations, infos = self.env.reset(seed=seed, options=options)
         self._playing = {}
-        self._see(observations, infos)
+        self._add_observations(observations, infos)
         return observations, infos
 
     def step(self, actions: Mapping[Any, Any]) -> Any:
-        acting = {agent: lane for agent, lane in self._playing.items() if agent in actions}
-        for agent, lane in acting.items():
-            lane.act(actions[agent])
+        for agent, buffer in self._playing.items():
+            if agent in actions:
+                buffer.add_action(actions[agent])
         observations, rewards, terminated, truncated, infos = result = self.env.step(actions)
-        for agent, lane in list(self._playing.items()):
-            lane.outcome(rewards.get(agent, 0), terminated.get(agent), truncated.get(agent))
+        for agent, buffer in list(self._playing.items()):
+            buffer.add_outcome(rewards.get(agent, 0), terminated.get(agent), truncated.get(agent))
             if terminated.get(agent) or truncated.get(agent):
                 del self._playing[agent]
-        self._see(observations, infos)
+        self._add_observations(observations, infos)
         return result
 
-    def _see(self, observations: Mapping[Any, Any], infos: Mapping[Any, Any]) -> None:
+    def _add_observations(self, observations: Mapping[Any, Any], infos: Mapping[Any, Any]) -> None:
         for agent in self.env.agents:
             if agent in observations:
-                self._lane(agent).see(observations[agent], infos.get(agent, {}))
+                self._buffer_of(agent).add_observation(observations[agent], infos.get(agent, {}))
 
 
-class InTurns(_Agents, BaseWrapper):  # type: ignore[misc]
-    def __init__(self, env: Any, player: Players, level: str | None) -> None:
+class RecordedAECEnv(_PettingZooMixin, BaseWrapper):  # type: ignore[misc]
+    """For PettingZoo's agent-environment cycle, in which agents act in turns."""
+
+    def __init__(self, env: Any, player: PlayerNames, level: str | None) -> None:
         super().__init__(env)
-        self._open(env, player, level)
+        self._start_recording(env, player, level)
         self._playing = {}
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
@@ -172,13 +209,16 @@ class InTurns(_Agents, BaseWrapper):  # type: ignore[misc]
         self._playing = {}
 
     def step(self, action: Any) -> None:
-        env, agent = self.env, self.env.agent_selection
+        env = self.env
+        agent = env.agent_selection
         if env.terminations[agent] or env.truncations[agent]:
             self._playing.pop(agent, None)
             env.step(action)
             return
-        self._lane(agent).see(env.observe(agent), env.infos[agent])
-        self._lane(agent).act(action)
+        self._buffer_of(agent).add_observation(env.observe(agent), env.infos[agent])
+        self._buffer_of(agent).add_action(action)
         env.step(action)
-        for other, lane in self._playing.items():
-            lane.outcome(env.rewards.get(other, 0), env.terminations.get(other), env.truncations.get(other))
+        for other, buffer in self._playing.items():
+            buffer.add_outcome(
+                env.rewards.get(other, 0), env.terminations.get(other), env.truncations.get(other)
+            )

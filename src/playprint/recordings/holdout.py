@@ -64,7 +64,8 @@ class TrainingManifest(msgspec.Struct, frozen=True):
         )
         return TrainingManifest(np.append(self.fingerprints, other.fingerprints), held)
 
-    def unlearned(self, recording: Recording) -> Stretches:
+    def held_out(self, recording: Recording) -> Stretches:
+        """Return the part of each episode that was not learned from."""
         stretches = zip(self.held.begin.tolist(), self.held.end.tolist(), strict=True)
         known = dict(zip(self.fingerprints.tolist(), stretches, strict=True))
         found = [

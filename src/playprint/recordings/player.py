@@ -10,6 +10,8 @@ Columns = Mapping[str, Array]
 
 
 class Player(Protocol):
+    """Takes and returns the columns of a recording, each an array with a row for each game being played."""
+
     def reset(self, seed: int) -> None:
         """Forget the past, before an episode."""
 

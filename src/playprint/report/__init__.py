@@ -1,1 +1,1 @@
-"""Results as sentences, tables, figures, and one page that holds them all."""
+"""Results as sentences, tables, terminal text, figures, and one page that holds them all."""

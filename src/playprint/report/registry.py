@@ -1,29 +1,27 @@
-"""The presenter of each result."""
+"""Finds the presenter of a result."""
 
-from dataclasses import dataclass
+import re
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
-from playprint.report import tables
+from playprint.report.presenters.base import Presenter
 from playprint.support.results import Result
 
 
-@dataclass(frozen=True)
-class _Presenter:
-    result: Result
-
-    def rows(self) -> list[tables.Row]:
-        return tables.rows(self.result)
-
-    def main_figure(self) -> Any:
-        from playprint.report.writing import main_figure
-
-        return main_figure(self.result)
-
-    def for_notebook(self) -> str | None:
-        from playprint.report.writing import for_notebook
-
-        return for_notebook(self.result)
+def presenter_of(result: Result) -> Presenter[Any]:
+    return presenter_class(type(result))(result)
 
 
-def presenter_of(result: Result) -> _Presenter:
-    return _Presenter(result)
+def presenter_class(kind: type[Result]) -> type[Presenter[Any]]:
+    """Find it by name: that of `ModelSummary` is `ModelSummaryPresenter`, in `presenters/model_summary.py`.
+
+    Only that module is imported, so that showing one result never loads the packages behind another.
+    """
+    for ancestor in kind.__mro__:
+        snake_case = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", ancestor.__name__).lower()
+        module = f"playprint.report.presenters.{snake_case}"
+        if find_spec(module):
+            found: type[Presenter[Any]] = getattr(import_module(module), f"{ancestor.__name__}Presenter")
+            return found
+    raise LookupError(f"{kind.__name__} has no presenter. Add one to playprint.report.presenters.")

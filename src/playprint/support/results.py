@@ -16,14 +16,14 @@ if TYPE_CHECKING:
 class Result:
     def to_json(self) -> str:
         """Return what `--json` prints: one object, with null for whatever is undefined."""
-        return msgspec.json.encode(self, enc_hook=_plain).decode()
+        return msgspec.json.encode(self, enc_hook=_as_json).decode()
 
     def to_frame(self) -> Any:
         """Return its main table as a pandas data frame."""
         return extra("pandas", "pandas").DataFrame(upcalls.presenter_of(self).rows())
 
     def figure(self) -> "Figure":
-        """Return its main picture. Matplotlib's `savefig` writes that as PDF, SVG or PNG."""
+        """Return its main figure. Matplotlib's `savefig` writes that as PDF, SVG or PNG."""
         figure: Figure = upcalls.presenter_of(self).main_figure()
         return figure
 
@@ -32,6 +32,6 @@ class Result:
         return html
 
 
-def _plain(value: Array | np.generic) -> Any:
+def _as_json(value: Array | np.generic) -> Any:
     # Row by row, so that a large matrix never exists as Python numbers all at once.
     return list(np.asarray(value)) if value.ndim > 1 else value.tolist()

@@ -8,7 +8,13 @@ from playprint.support.files import PathLike
 
 
 def check_unity(model: PathLike) -> UnityModel:
-    """Check an ONNX file against the contract of Unity's ML-Agents, and say what Behavior Parameters it needs."""
+    """Check an ONNX file against the contract of Unity's ML-Agents.
+
+    The result says which Behavior Parameters its agent needs.
+
+    Args:
+        model: An `.onnx` file.
+    """
     contract = examine(load_model(Path(model)))
     if contract.problems:
         raise PlayprintError(

@@ -27,11 +27,13 @@ def clone(
     """Make a bot that plays like each player. A fifth of the play is held out, to know when to stop.
 
     Args:
-        out: The folder in which to save them.
-        method: "styled" (default), or "paper" for Freitas's.
+        out: The folder in which to save the clones.
+        method: "styled" (the default), or "paper" for Freitas's.
         add: Add the new players to the clones in `out`, which stay as they are.
         train_steps: How many batches to train on. By default that follows from the amount of play.
         force: Replace the clones in `out` or, with `add`, those of the same names.
+
+    The other arguments are described in `playprint.verbs`.
     """
     require_choice("method", method or "styled", METHODS)
     require_at_least("train-steps", train_steps, 1)

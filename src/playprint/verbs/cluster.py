@@ -12,7 +12,7 @@ from playprint.insights.results import Clustering
 from playprint.support.errors import require_at_least
 from playprint.support.files import PathLike, require_writable, written_atomically
 from playprint.verbs.encoders import embedder_for
-from playprint.verbs.reporting import reporter
+from playprint.verbs.reporting import check_report, write_report
 
 
 def cluster(
@@ -27,12 +27,12 @@ def cluster(
     """Find types of player, or that none are stable.
 
     Args:
-        out: A JSON file for the result. Give it as `groups` to `clone`, to make one bot for each type.
-        model: A fitted model whose states to use.
-        report: An `.html` page to write, or a `.pdf` or `.svg` figure.
+        out: Write the types as JSON. Give that file as the groups of `clone`, to make one bot for each type.
+
+    The other arguments are described in `playprint.verbs`.
     """
     require_at_least("seed", seed, 0)
-    reported = reporter(report, force)
+    check_report(report, force)
     if out is not None:
         require_writable(Path(out), force)
     recording = read(play, options)
@@ -41,4 +41,5 @@ def cluster(
     if out is not None:
         with written_atomically(Path(out)) as file:
             file.write(msgspec.json.format(result.to_json().encode()))
-    return reported(result, lambda: type_overview(recording, result, seed))
+    write_report(report, result, lambda: type_overview(recording, result, seed))
+    return result

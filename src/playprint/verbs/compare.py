@@ -11,12 +11,13 @@ from playprint.support.files import PathLike
 from playprint.support.results import Result
 from playprint.support.workers import spread_over
 from playprint.verbs.encoders import encoder_for
-from playprint.verbs.reporting import reporter
+from playprint.verbs.reporting import check_report, write_report
 
 if TYPE_CHECKING:
     from playprint.identification.model import Model
 
-MOST_IN_A_MATRIX, USUAL_NEAREST = 2000, 5
+MOST_IN_A_MATRIX = 2000
+USUAL_NEAREST = 5
 
 
 def compare(
@@ -40,20 +41,14 @@ def compare(
     force: bool = False,
     **options: Unpack[ReadOptions],
 ) -> Comparison:
-    """Measure how differently each pair of players plays, and test whether the difference is real.
+    """Measure how differently players play, and whether each difference is real.
 
     Args:
-        model: A fitted model whose states to use, so that figures compare across calls.
         measure: "distance", "similarity", "bhattacharyya" or "fid".
-        divergence: The gap in one state: "w2", "w2-printed", "w1", "kl" or "mkl".
-        weighting: Of the states in a distance: "expected" or "uniform".
-        threshold: The least visits to a state on each side. By default 2, but 1 for the similarities.
         resamples: Permutations for each pair; 0 skips the tests. By default, as many as stay quick.
         nearest: Give so many of each player's nearest, and no matrix. By default 5 for over 2,000 players, else 0.
-        scheduler: A Dask scheduler's address, or a client, to spread the work over.
-        report: An `.html` page to write, or a `.pdf` or `.svg` figure.
 
-    The arguments for states and training are those of `fit`.
+    The other arguments are described in `playprint.verbs`.
     """
     state_settings = StateSettings(
         states, history, seed, code_space, Training(train_steps, train_minutes, device)
@@ -64,7 +59,7 @@ def compare(
     require_at_least("nearest", nearest, 0)
     if nearest and (measure == "fid" or resamples):
         raise PlayprintError("--nearest goes with neither --measure fid nor --resamples. Leave one out.")
-    reported = reporter(report, force)
+    check_report(report, force)
     with spread_over(scheduler):
         recording = read(play, options)
         encoder = encoder_for(recording, model, state_settings, measure)
@@ -82,4 +77,5 @@ def compare(
 
         return player_overview(recording, encoder, result, seed)
 
-    return reported(result, overview)
+    write_report(report, result, overview)
+    return result

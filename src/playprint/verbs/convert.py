@@ -25,16 +25,19 @@ def convert(
     force: bool = False,
     **options: Unpack[ReadOptions],
 ) -> Summary:
-    """Write the play as one file with the standard column names, and say what it holds.
+    """Write recordings as one file with the standard columns. The result says what it holds.
 
     Args:
-        out: Its suffix picks the format. `.parquet` is Playprint's own, and `.picaboo.json` the paper's match file.
+        out: A `.parquet` file, which is Playprint's own format; a `.csv`, `.tsv`, `.json` or `.jsonl` file;
+            or a `.picaboo.json` file, which is the paper's match file.
         observe: Replay Pic-a-boo matches, and keep these kinds of observation: "fair", "paper" or "pixels".
         pseudonymise: Replace the names of players, episodes and sessions, and leave out times and extra columns.
         key: A secret that gives the same pseudonyms each time.
-        force: Replace `out` if it exists.
+
+    The other arguments are described in `playprint.verbs`.
     """
-    path, kinds = Path(out), patterns(observe)
+    path = Path(out)
+    kinds = patterns(observe)
     writing.require_format(path, has_frames="pixels" in kinds)
     require_writable(path, force)
     recording = read(play, options)
@@ -42,9 +45,8 @@ def convert(
         kinds = ["paper"]
     with ExitStack() as cleanup:
         if kinds:
-            recording = _replayed(
-                recording, kinds, Path(cleanup.enter_context(TemporaryDirectory(prefix="playprint-")))
-            )
+            folder = cleanup.enter_context(TemporaryDirectory(prefix="playprint-"))
+            recording = _replayed(recording, kinds, Path(folder))
         if pseudonymise or key:
             recording = pseudonymised(recording, key)
         writing.write(recording, path)
@@ -56,7 +58,6 @@ def _replayed(recording: Recording, kinds: list[str], folder: Path) -> Recording
     from playprint.games.picaboo.stored import seen_again
 
     with written_atomically(folder / "replayed.parquet") as file:
-        native.write(
-            file, SCHEMA, progress.tracked("Replaying", seen_again(recording, kinds), recording.steps, len)
-        )
+        batches = progress.tracked("Replaying", seen_again(recording, kinds), recording.steps, len)
+        native.write(file, SCHEMA, batches)
     return read(folder, {})

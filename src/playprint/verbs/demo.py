@@ -12,30 +12,34 @@ from playprint.support.files import PathLike, require_writable
 from playprint.verbs.clone import clone
 from playprint.verbs.read import read
 from playprint.verbs.record import record
-from playprint.verbs.reporting import reporter
+from playprint.verbs.reporting import check_report, write_report
 from playprint.verbs.score import score
 from playprint.verbs.verify import verify
 
-RECORDED_STEPS, VERIFIED_STEPS = 12_000, 3600  # ten minutes, and three
+RECORDED_STEPS = 12_000  # ten minutes
+VERIFIED_STEPS = 3600  # three minutes
 
 
 def demo(
     *, out: PathLike | None = None, report: PathLike | None = None, seed: int = 0, force: bool = False
 ) -> Demo:
-    """Record Pic-a-boo's scripted personas, compare them, clone them, and verify the clones.
+    """Record Pic-a-boo's scripted players, then compare, clone and verify them.
 
     Args:
         out: A folder in which to keep `personas.parquet`, `clones`, the clones' own `played.parquet` and `report.html`.
-        report: Another place for the report.
-        force: Replace them if they exist.
+        report: Another place for the report: an `.html` page, or a `.pdf` or `.svg` figure.
+
+    The other arguments are described in `playprint.verbs`.
     """
     require_at_least("seed", seed, 0)
-    report = report or (out and Path(out, "report.html"))
-    reported = reporter(report, force)
+    if not report:
+        report = out and Path(out, "report.html")
+    check_report(report, force)
     with TemporaryDirectory(prefix="playprint-") as scratch:
-        personas, clones, played = (
-            Path(out or scratch, name) for name in ("personas.parquet", "clones", "played.parquet")
-        )
+        folder = Path(out or scratch)
+        personas = folder / "personas.parquet"
+        clones = folder / "clones"
+        played = folder / "played.parquet"
         for file in personas, clones / FILE_NAME, played:
             require_writable(file, force)
         record("picaboo", steps=RECORDED_STEPS, out=personas, seed=seed, force=force)
@@ -46,8 +50,13 @@ def demo(
         verification = verify(
             clones, recording, game="picaboo", steps=VERIFIED_STEPS, out=played, seed=seed, force=force
         )
-        kept = [personas, clones, played] * bool(out) + ([Path(report)] if report else [])
-        return reported(
-            Demo(files=list(map(str, kept)), comparison=comparison, verification=verification),
+        kept = [personas, clones, played] if out else []
+        if report:
+            kept.append(Path(report))
+        result = Demo(files=list(map(str, kept)), comparison=comparison, verification=verification)
+        write_report(
+            report,
+            result,
             lambda: [score(clones, recording), *player_overview(recording, encoder, comparison, seed)],
         )
+    return result

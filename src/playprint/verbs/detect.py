@@ -8,7 +8,7 @@ from playprint.insights.results import Detection
 from playprint.support.errors import require_at_least
 from playprint.support.files import PathLike
 from playprint.verbs.encoders import embedder_for
-from playprint.verbs.reporting import reporter
+from playprint.verbs.reporting import check_report, write_report
 
 
 def detect(
@@ -21,18 +21,24 @@ def detect(
     force: bool = False,
     **options: Unpack[ReadOptions],
 ) -> Detection:
-    """Say how unusual each suspect is among people, why, and how human-like. It needs no examples of bots.
+    """Say how unusual each suspect is among people, why, and how human-like.
 
-    The result is evidence, and not proof.
+    It needs no examples of bots. The result is evidence, and not proof.
 
     Args:
+        humans: Play that is known to be people's.
+        suspects: The play to judge.
         model: A fitted model whose states to use. It must not have been fitted on a suspect.
-        report: An `.html` page to write, or a `.pdf` or `.svg` figure.
+
+    The other arguments are described in `playprint.verbs`.
     """
     require_at_least("seed", seed, 0)
-    reported = reporter(report, force)
-    people, suspected = read(humans, options), read(suspects, options, player_optional=True)
+    check_report(report, force)
+    people = read(humans, options)
+    suspected = read(suspects, options, player_optional=True)
     require_enough(people)
     embedder = embedder_for(people, model, seed)
     embedder.encoder.require_compatible(suspected)
-    return reported(detect_suspects(embedder, suspected, seed))
+    result = detect_suspects(embedder, suspected, seed)
+    write_report(report, result)
+    return result

@@ -8,8 +8,8 @@ from playprint.insights.diversity import UNITS, measure_diversity, unit_starts
 from playprint.insights.results import Diversity
 from playprint.support.errors import PlayprintError, require_choice
 from playprint.support.files import PathLike
-from playprint.verbs.encoders import embedder_for, opened
-from playprint.verbs.reporting import reporter
+from playprint.verbs.encoders import embedder_for, open_model
+from playprint.verbs.reporting import check_report, write_report
 
 
 def diversity(
@@ -28,16 +28,17 @@ def diversity(
         by: What to count: "episode", "session" or "player".
         threshold: One is distinct if its similarity to every earlier one is under this.
         model: A fitted model. It fixes the states and the similarity's scale, so that figures compare across calls.
-        report: An `.html` page to write, or a `.pdf` or `.svg` figure.
+
+    The other arguments are described in `playprint.verbs`.
     """
     require_choice("by", by, UNITS)
     if not 0 < threshold <= 1:
         raise PlayprintError(f"--threshold cannot be {threshold}. Give a similarity over 0, and up to 1.")
-    reported = reporter(report, force)
-    fitted = None if model is None else opened(model, usual_settings(seed))
-    unit_starts(recording := read(play, options), by)
-    return reported(
-        measure_diversity(
-            embedder_for(recording, fitted, seed), by, threshold, fitted.similarity_scale if fitted else None
-        )
-    )
+    check_report(report, force)
+    fitted = None if model is None else open_model(model, usual_settings(seed))
+    recording = read(play, options)
+    unit_starts(recording, by)  # refuses play without such units, before anything is fitted
+    scale = fitted.similarity_scale if fitted else None
+    result = measure_diversity(embedder_for(recording, fitted, seed), by, threshold, scale)
+    write_report(report, result)
+    return result

@@ -1,29 +1,28 @@
-"""Where the commands get their states: from a model, or from the play itself."""
+"""Where the verbs get their states: from a model, or from the play itself."""
 
-import os
-from pathlib import Path
-from typing import TYPE_CHECKING, TypeGuard
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from playprint.comparison.encoder import Encoder
 from playprint.comparison.settings import StateSettings, usual_settings
 from playprint.recordings.recording import Recording
-from playprint.storage.archive import looks_like_archive
 from playprint.support.errors import PlayprintError
 from playprint.support.files import PathLike
 
+# These two are imported where they are used, so that `compare` without a model does not load them.
 if TYPE_CHECKING:
     from playprint.identification.model import Model
     from playprint.insights.embeddings import StyleEmbedder
 
 
-def opened(model: "Model | PathLike", settings: StateSettings) -> "Model":
+def open_model(model: "Model | PathLike", settings: StateSettings) -> "Model":
     """Return the model, unless the options ask for other states than it has."""
     from playprint.identification.model import Model
 
     model = model if isinstance(model, Model) else Model.load(model)
-    kind, history = model.encoder.kind, model.encoder.states.history
+    kind = model.encoder.kind
+    history = model.encoder.states.history
     asks_for_training = settings.code_space or settings.training.steps or settings.training.minutes
     if settings.kind not in ("auto", kind) or settings.history not in (0, history) or asks_for_training:
         raise PlayprintError(
@@ -38,22 +37,18 @@ def embedder_for(recording: Recording, model: "Model | PathLike | None", seed: i
 
     if model is None:
         return StyleEmbedder.fit(recording, Encoder.fit(recording, usual_settings(seed)), seed)
-    model = opened(model, usual_settings(seed))
+    model = open_model(model, usual_settings(seed))
     model.encoder.require_compatible(recording)
     return StyleEmbedder(recording, model.encoder, model.identifier.ensemble, model.identifier.known)
 
 
-def is_model(known: object) -> "TypeGuard[Model | PathLike]":
-    from playprint.identification.model import Model
-
-    is_file = isinstance(known, str | os.PathLike) and os.path.isfile(known) and os.access(known, os.R_OK)  # noqa: PTH113
-    return isinstance(known, Model) or (is_file and looks_like_archive(Path(str(known))))
-
-
 def encoder_for(
-    recording: Recording, model: "Model | PathLike | None", settings: StateSettings, measure: str
+    recording: Recording,
+    model: "Model | PathLike | None",
+    settings: StateSettings,
+    measure: str = "likelihood",
 ) -> Encoder:
-    encoder = None if model is None else opened(model, settings).encoder
+    encoder = None if model is None else open_model(model, settings).encoder
     if measure == "fid":
         if (encoder or settings).kind not in ("auto", "hsd"):
             raise PlayprintError(

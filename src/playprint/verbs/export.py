@@ -14,7 +14,9 @@ from playprint.support.errors import PlayprintError, listing, require_choice
 from playprint.support.files import PathLike, is_reserved, require_writable, written_atomically
 
 SUFFIXES = {"onnx": ".onnx", "unity": ".onnx", "csharp": ".cs", "gdscript": ".gd"}
-EVERYONE, POPULATION = "all", "population"
+EVERYONE = "all"
+POPULATION = "population"
+LONGEST_STEM = 60
 
 
 def export(
@@ -28,14 +30,20 @@ def export(
     forbid: str | Sequence[str] | None = None,
     force: bool = False,
 ) -> Exported:
-    """Write a clone as a file that runs without Python. Beside it, `FILE.json` has its inputs, outputs and test steps.
+    """Write a clone as a file that runs in a game, without Python.
+
+    Beside it, `FILE.json` has its inputs, its outputs and steps to test it with.
 
     Args:
         target: "unity" for ML-Agents, "onnx" for a plain graph, "csharp" or "gdscript".
-        out: The file, or a folder for files named after the players.
-        player: A name, "all", or "population" for everyone together. With only one clone it may be left out.
-        temperature, delay, forbid: As for `Clones.player`.
-        force: Replace files that exist.
+        out: The file to write, or a folder for files named after the players.
+        player: Whose clone: a name, "all", or "population" for everyone together.
+            With only one clone it may be left out.
+        temperature: 1 plays like the player, and 0 always takes the likeliest action.
+        delay: How many steps late it sees the game.
+        forbid: Choices that it never makes, such as "act_key=jump,act_taunt".
+
+    The other arguments are described in `playprint.verbs`.
     """
     require_choice("target", target, SUFFIXES)
     clones = clones if isinstance(clones, Clones) else Clones.load(clones)
@@ -48,33 +56,39 @@ def export(
         raise PlayprintError(
             "These clones have no observations, and Unity needs a sensor. Use --target csharp."
         )
-    paths = _paths(_chosen(clones, player), Path(out), SUFFIXES[target], player == EVERYONE)
+    paths = _paths(_chosen_players(clones, player), Path(out), SUFFIXES[target], player == EVERYONE)
     for path in paths.values():
         require_writable(path, force)
-        require_writable(_beside(path), force)
+        require_writable(_manifest_path(path), force)
     for name, path in progress.tracked("Exporting", paths.items(), len(paths)):
         manifest = describe(clones, name, target, tuning)
         content = _content(clones, manifest, tuning, path.stem)
-        for place, data in (
-            (path, content),
-            (_beside(path), msgspec.json.format(msgspec.json.encode(manifest))),
-        ):
-            with written_atomically(place) as file:
-                file.write(data)
-    notes = [
-        "The recording did not say how long a step lasts. Call the clone as often as the game was logged."
-    ]
+        with written_atomically(path) as file:
+            file.write(content)
+        with written_atomically(_manifest_path(path)) as file:
+            file.write(msgspec.json.format(msgspec.json.encode(manifest)))
+
+    # Every player's clone has the same inputs and outputs, so the last manifest speaks for all.
+    inputs = [column.name for column in manifest.inputs]
+    if manifest.frames:
+        inputs.append(manifest.frames.name)
+    notes = []
+    if not manifest.tick_seconds:
+        notes.append(
+            "The recording did not say how long a step lasts. Call the clone as often as the game was logged."
+        )
     return Exported(
         target=target,
         files={name or POPULATION: str(path) for name, path in paths.items()},
-        inputs=[one.name for one in manifest.inputs] + ([manifest.frames.name] if manifest.frames else []),
-        outputs=[one.name for one in manifest.outputs],
+        inputs=inputs,
+        outputs=[column.name for column in manifest.outputs],
         tick_seconds=manifest.tick_seconds,
-        notes=[] if manifest.tick_seconds else notes,
+        notes=notes,
     )
 
 
-def _chosen(clones: Clones, player: str | None) -> Sequence[str | None]:
+def _chosen_players(clones: Clones, player: str | None) -> Sequence[str | None]:
+    """None stands for the population."""
     if player == EVERYONE or (player is None and len(clones.players) == 1):
         return clones.players
     if player is None:
@@ -84,7 +98,7 @@ def _chosen(clones: Clones, player: str | None) -> Sequence[str | None]:
 
 
 def _paths(players: Sequence[str | None], out: Path, suffix: str, is_many: bool) -> dict[str | None, Path]:
-    """A player's name reaches the file's only as letters and digits."""
+    """Return a distinct file for each player. Only the letters and digits of a player's name go into it."""
     is_file = bool(out.suffix) and not out.is_dir()
     if is_file and out.suffix.lower() != suffix:
         raise PlayprintError(
@@ -92,22 +106,29 @@ def _paths(players: Sequence[str | None], out: Path, suffix: str, is_many: bool)
         )
     if is_file and not is_many:
         return {players[0]: out}
+    folder = out.parent if is_file else out
+    prefix = out.stem if is_file else ""
     paths: dict[str | None, Path] = {}
     taken: set[str] = set()
     for player in players:
-        stem = (
-            "_".join(re.findall(r"[^\W_]+", f"{out.stem * is_file} {player or POPULATION}"))[:60] or "clone"
-        )
-        name, copies = stem, 1
-        # C# makes a class name of the ASCII letters and digits alone.
-        while (key := re.sub("[^a-z0-9]", "", name.lower())) in taken or is_reserved(name):
-            name, copies = f"{stem}_{copies + 1}", copies + 1
-        taken.add(key)
-        paths[player] = (out.parent if is_file else out) / f"{name}{suffix}"
+        words = re.findall(r"[^\W_]+", f"{prefix} {player or POPULATION}")
+        stem = "_".join(words)[:LONGEST_STEM] or "clone"
+        name = stem
+        copies = 1
+        while _class_key(name) in taken or is_reserved(name):
+            copies += 1
+            name = f"{stem}_{copies}"
+        taken.add(_class_key(name))
+        paths[player] = folder / f"{name}{suffix}"
     return paths
 
 
-def _beside(path: Path) -> Path:
+def _class_key(name: str) -> str:
+    """C# makes a class name of the ASCII letters and digits alone, so those must differ between files."""
+    return re.sub("[^a-z0-9]", "", name.lower())
+
+
+def _manifest_path(path: Path) -> Path:
     return path.with_name(f"{path.name}.json")
 
 

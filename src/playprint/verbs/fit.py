@@ -11,7 +11,7 @@ from playprint.states.hsd.states import LearnedStates
 from playprint.support.errors import PlayprintError
 from playprint.support.files import PathLike, require_writable
 from playprint.support.workers import spread_over
-from playprint.verbs.encoders import opened
+from playprint.verbs.encoders import open_model
 
 
 def fit(
@@ -29,18 +29,13 @@ def fit(
     force: bool = False,
     **options: Unpack[ReadOptions],
 ) -> Model:
-    """Learn states and the players' habits once, for `compare` and `identify` to reuse.
+    """Learn states and players' habits once, for `compare` and `identify` to reuse.
 
     Args:
         out: Where to save the model. Training leaves a checkpoint beside it, and the same call resumes from that.
         add: Add this play to the model in `out`, without reading its earlier play again.
-        states: "auto", "none", "exact", "downsample", "trees", "vqvae" or "hsd".
-        history: How many earlier steps belong to a state.
-        code_space: HSD's K^B for each level above the base, such as "2^20" (default) or "4^32,2^16".
-        train_steps, train_minutes: Budgets for training HSD or a VQ-VAE.
-        device: "auto", "cpu", "cuda", "cuda:N" or "mps".
-        scheduler: A Dask scheduler's address, or a client, to spread the work over.
-        force: Replace `out` if it exists.
+
+    The other arguments are described in `playprint.verbs`.
     """
     checkpoint = None if out is None else Path(f"{os.fspath(out)}.checkpoint")
     settings = StateSettings(
@@ -48,13 +43,12 @@ def fit(
     )
     if add and out is None:
         raise PlayprintError("--add needs the model to add to. Give it as --out.")
-    earlier = opened(out, settings) if add and out is not None else None
+    earlier = open_model(out, settings) if add and out is not None else None
     if out is not None:
         require_writable(Path(out), force or add)
     with spread_over(scheduler):
-        model = (
-            earlier.with_more(read(play, options)) if earlier else Model.fit(read(play, options), settings)
-        )
+        recording = read(play, options)
+        model = earlier.with_more(recording) if earlier else Model.fit(recording, settings)
     if out is not None and checkpoint is not None:
         model.save(out, force=force or add)
         if isinstance(model.encoder.states, LearnedStates):

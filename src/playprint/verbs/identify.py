@@ -1,22 +1,20 @@
 from dataclasses import replace
-from typing import Any, Unpack, cast
+from typing import Any, Unpack
 
 from playprint.comparison.coverage import notes_on_states
 from playprint.comparison.settings import COMPARISONS, MeasureSettings, StateSettings
 from playprint.formats.options import ReadOptions
 from playprint.formats.reading import Play, read
 from playprint.identification import matching
-from playprint.identification.identifier import Identifier
 from playprint.identification.model import Model
 from playprint.identification.results import Identification
-from playprint.recordings.recording import Recording
 from playprint.recordings.splits import runs
 from playprint.states.hsd.design import Training
 from playprint.support.errors import PlayprintError, require_at_least, require_choice
 from playprint.support.files import PathLike
 from playprint.support.workers import spread_over
-from playprint.verbs.encoders import encoder_for, is_model, opened
-from playprint.verbs.reporting import reporter
+from playprint.verbs.known import open_known
+from playprint.verbs.reporting import check_report, write_report
 
 
 def identify(
@@ -42,66 +40,53 @@ def identify(
     force: bool = False,
     **options: Unpack[ReadOptions],
 ) -> Identification:
-    """Say which known player played each player's part of `unknown`, or each window of it.
+    """Say which known player played an unlabelled recording.
+
+    Each player's part of `unknown` is identified by itself.
 
     Args:
         known: Labelled play, or a model fitted on it.
+        unknown: The play to identify.
         window: Identify each stretch of this many steps by itself.
         stranger_prior: How likely it is, before looking, that a run is by none of the known players.
-        measure: "likelihood", or one of `compare`'s, which give no probabilities.
+        measure: "likelihood"; or "distance", "similarity", "bhattacharyya" or "fid", which give no probabilities.
 
-    The other arguments are those of `compare`.
+    The other arguments are described in `playprint.verbs`.
     """
     settings = StateSettings(states, history, seed, code_space, Training(train_steps, train_minutes, device))
     require_choice("measure", measure, ("likelihood", *COMPARISONS))
-    paper = MeasureSettings(measure, divergence, weighting, threshold)
+    measure_settings = MeasureSettings(measure, divergence, weighting, threshold)
     require_at_least("window", window, 1)
     if not 0 < stranger_prior < 1:
         raise PlayprintError(
             f"--stranger-prior cannot be {stranger_prior}. Give a probability between 0 and 1."
         )
 
-    reported = reporter(report, force)
+    check_report(report, force)
     with spread_over(scheduler):
-        if is_model(known):
-            if model is not None:
-                raise PlayprintError("The known play is a model already. Leave out --model.")
-            source: Model | Recording = opened(known, settings)
-        else:
-            source = read(cast(Play, known), options)
-        strangers = read(unknown, options, player_optional=True)
-        encoder = (
-            source.encoder if isinstance(source, Model) else encoder_for(source, model, settings, measure)
-        )
-        encoder.require_compatible(strangers)
-        cuts = runs(strangers.episodes, window)
+        known_players = open_known(known, model, settings, options, measure)
+        source = known_players.source
+        unlabelled = read(unknown, options, player_optional=True)
+        encoder = known_players.encoder
+        encoder.require_compatible(unlabelled)
+        windows = runs(unlabelled.episodes, window)
 
         if measure == "likelihood":
-            identifier = (
-                source.identifier if isinstance(source, Model) else Identifier.fit(source, encoder, seed)
-            )
+            identifier = known_players.identifier
             result = matching.by_likelihood(
-                strangers,
-                cuts,
-                source.players,
-                encoder,
-                identifier,
-                stranger_prior,
+                unlabelled, windows, source.players, encoder, identifier, stranger_prior
             )
         elif measure == "fid":
             if isinstance(source, Model):
                 raise PlayprintError(
                     "--measure fid needs the known play itself. Give that, and the model with --model."
                 )
-            result = matching.by_latents(strangers, cuts, source, encoder)
+            result = matching.by_latents(unlabelled, windows, source, encoder)
         else:
-            chosen = encoder.measure(paper)
-            if isinstance(source, Model):
-                profiles = source.profiles if chosen.is_distance else source.pooled_profiles
-            else:
-                profiles = encoder.profiles(
-                    source, runs(source.episodes).cut, all_scales=not chosen.is_distance
-                )
-            result = matching.by_measure(strangers, cuts, source.players, encoder, profiles, chosen)
-    notes = [*source.notes, *notes_on_states(encoder, strangers), *result.notes]
-    return reported(replace(result, notes=list(dict.fromkeys(notes))))
+            chosen = encoder.measure(measure_settings)
+            profiles = known_players.profiles(all_scales=not chosen.is_distance)
+            result = matching.by_measure(unlabelled, windows, source.players, encoder, profiles, chosen)
+    notes = [*source.notes, *notes_on_states(encoder, unlabelled), *result.notes]
+    result = replace(result, notes=list(dict.fromkeys(notes)))
+    write_report(report, result)
+    return result

@@ -12,7 +12,7 @@ from playprint.support.files import require_writable
 
 
 def inspect(*play: Play, save: bool = False, force: bool = False, **options: Unpack[ReadOptions]) -> Summary:
-    """Say what the play holds, and how its columns were understood.
+    """Show what recordings hold, and how their columns were understood.
 
     Args:
         save: Keep the options in a `playprint.toml` beside the data, where every later call finds them.
@@ -30,5 +30,6 @@ def inspect(*play: Play, save: bool = False, force: bool = False, **options: Unp
     target = folders.pop() / kept_options.FILE_NAME
     require_writable(target, force)
     earlier = kept_options.nearest(target.parent)
-    kept_options.save(target, (kept_options.load(earlier) if earlier else ReadOptions()) | checked(options))
+    inherited = kept_options.load(earlier) if earlier else ReadOptions()
+    kept_options.save(target, inherited | checked(options))
     return replace(summary, notes=[*summary.notes, f"The options are now kept in {target}."])

@@ -28,24 +28,27 @@ def play(
     browser: bool = True,
     seed: int | None = None,
 ) -> Played:
-    """Serve Pic-a-boo to this machine's browser until interrupted, and save every match.
+    """Play Pic-a-boo in the browser, with friends or against your clones, and save every match.
+
+    It serves this machine alone, until it is interrupted.
 
     Args:
         out: The folder of matches.
         clones: Saved clones, to offer for any seat.
-        port: By default, any free one.
-        seconds: The time limit of a match.
-        browser: Open the page.
+        port: 0 takes any free one.
         seed: Fixes the starting corners and the scripted players. By default they differ each time.
+
+    The other arguments are described in `playprint.verbs`.
     """
     require_at_least("seed", seed, 0)
     if not 1 <= seconds <= LONGEST_MATCH_SECONDS:
         raise PlayprintError(f"--seconds cannot be {seconds}. Give 1 to {LONGEST_MATCH_SECONDS}.")
-    store, random = MatchStore(Path(out)), np.random.default_rng(seed)
-    saved = None if clones is None else picaboo_clones(clones)
+    store = MatchStore(Path(out))
+    random = np.random.default_rng(seed)
+    saved_clones = None if clones is None else picaboo_clones(clones)
 
     async def visit(page: WebSocket) -> None:
-        await Visit(page, store, seconds, saved, random).run()
+        await Visit(page, store, seconds, saved_clones, random).run()
 
     try:
         store.folder.mkdir(parents=True, exist_ok=True)

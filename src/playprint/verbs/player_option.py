@@ -3,106 +3,124 @@
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from playprint.clones.collection import FILE_NAME, Clones
 from playprint.formats.ingest.roles import patterns
-from playprint.games import policies
-from playprint.games.game import Cast, Game
+from playprint.games.game import GameRunner, PlayerFactories
 from playprint.games.onnx_player import OnnxPlayer
+from playprint.games.policies import PlayerFactory, import_player, name_of, player_factory
 from playprint.recordings.schema import Schema
 from playprint.support.errors import PlayprintError, listing, require_choice, suggestion
 from playprint.verbs.compatibility import clone_players
 
 
 @dataclass(frozen=True)
-class Entrant:
-    cast: Callable[[Game], Cast]
-    like: Schema | None = None  # the recording that it learned from
-    is_code: bool = False  # which may not be safe to run in threads
+class PlayerSpec:
+    """One item of `--player`, which may stand for several players. It is parsed before the game is opened.
+
+    Attributes:
+        resolve: Returns the players, given the open game.
+        like: For clones, the schema of the recording that they learned from.
+        is_code: Whether it is the user's own code, which may not be safe to run in threads.
+    """
+
+    resolve: Callable[[GameRunner], PlayerFactories]
+    like: Schema | None = None
+    is_code: bool = False
 
 
-def parse_players(player: Any) -> list[Entrant]:
-    found = list(_entrants(player))
-    if not found:
+def parse_players(player: Any) -> list[PlayerSpec]:
+    specs = list(_parse(player))
+    if not specs:
         raise PlayprintError("--player names nobody. Give a player's name, all, or a folder of clones.")
-    return found
+    return specs
 
 
-def seated_players(game: Game, wanted: list[Entrant]) -> Cast:
-    seated: dict[str, Any] = {}
-    for more in (entrant.cast(game) for entrant in wanted):
-        if twins := [name for name in more if name in seated and (more[name] or seated[name])]:
+def seated_players(game: GameRunner, specs: list[PlayerSpec]) -> PlayerFactories:
+    """Return everyone who is to play. Only one of the game's own players may be named twice."""
+    factories: dict[str, PlayerFactory | None] = {}
+    for spec in specs:
+        more = spec.resolve(game)
+        if clashes := [name for name in more if name in factories and (more[name] or factories[name])]:
             raise PlayprintError(
-                f"Two players would be named {listing(twins)}. Record them into separate files."
+                f"Two players would be named {listing(clashes)}. Record them into separate files."
             )
-        seated |= more
-    return seated
+        factories |= more
+    return factories
 
 
-def _entrants(player: Any) -> Iterator[Entrant]:
+def _parse(player: Any) -> Iterator[PlayerSpec]:
     if isinstance(player, Clones):
         yield _clones(player, player.players)
     elif isinstance(player, Mapping):
-        yield from (_renamed(name, entrant) for name, one in player.items() for entrant in _entrants(one))
+        for name, item in player.items():
+            yield from (_renamed(name, spec) for spec in _parse(item))
     elif isinstance(player, list | tuple):
-        for one in player:
-            yield from [_named(one)] if isinstance(one, str) else _entrants(one)
+        for item in player:
+            if isinstance(item, str):
+                yield _parse_word(item)
+            else:
+                yield from _parse(item)
     elif isinstance(player, str | os.PathLike):
         # A file's name may have a comma in it.
-        is_one = not isinstance(player, str) or os.path.exists(player)  # noqa: PTH110 (it never raises)
-        yield from map(_named, [str(player)] if is_one else patterns(str(player)))
+        is_path = not isinstance(player, str) or os.path.exists(player)  # noqa: PTH110 (it never raises)
+        words = [str(player)] if is_path else patterns(str(player))
+        yield from map(_parse_word, words)
     elif player is not None:
-        yield Entrant(lambda game: dict([policies.seated(player)]), is_code=True)
+        yield PlayerSpec(lambda game: {name_of(player): player_factory(player)}, is_code=True)
 
 
-def _renamed(name: str, entrant: Entrant) -> Entrant:
-    def cast(game: Game) -> Cast:
-        makers = list(entrant.cast(game).values())
-        if len(makers) != 1 or makers[0] is None:
-            raise PlayprintError(f"Only one function, policy or clone can be named {name!r}.")
-        return {str(name): makers[0]}
-
-    return Entrant(cast, entrant.like, entrant.is_code)
-
-
-def _named(word: str) -> Entrant:
+def _parse_word(word: str) -> PlayerSpec:
+    """Take `FOLDER`, `FOLDER:NAME`, `FILE.onnx`, `module:function`, or the name of one of the game's players."""
     if _holds_clones(word):
         clones = Clones.load(word)
         return _clones(clones, clones.players)
     for colon in re.finditer(":", word):
-        if _holds_clones(word[: colon.start()]):
-            clones, name = Clones.load(word[: colon.start()]), word[colon.end() :]
+        folder, name = word[: colon.start()], word[colon.end() :]
+        if _holds_clones(folder):
+            clones = Clones.load(folder)
             require_choice("player", name, clones.players)
             return _clones(clones, (name,))
     if word.lower().endswith(".onnx"):
-        return Entrant(
-            lambda game: {
-                Path(word).stem: partial(OnnxPlayer, Path(word), game.observed, game.schema.actions)
-            }
-        )
+        return PlayerSpec(partial(_onnx_player, Path(word)))
     if re.fullmatch(r".+:[\w.]+", word):
-        return Entrant(
-            lambda game: {word.rpartition(":")[2]: policies.seated(policies.imported(word))[1]}, is_code=True
-        )
-    return Entrant(partial(_own, word))
+        name = word.rpartition(":")[2]
+        return PlayerSpec(lambda game: {name: player_factory(import_player(word))}, is_code=True)
+    return PlayerSpec(partial(_own_players, word))
 
 
-def _clones(clones: Clones, names: tuple[str, ...]) -> Entrant:
-    return Entrant(lambda game: clone_players(clones, names, game.schema), clones.schema)
+def _renamed(name: str, spec: PlayerSpec) -> PlayerSpec:
+    def resolve(game: GameRunner) -> PlayerFactories:
+        factories = list(spec.resolve(game).values())
+        if len(factories) != 1 or factories[0] is None:
+            raise PlayprintError(f"Only one function, policy or clone can be named {name!r}.")
+        return {str(name): factories[0]}
+
+    return replace(spec, resolve=resolve)
+
+
+def _clones(clones: Clones, names: tuple[str, ...]) -> PlayerSpec:
+    return PlayerSpec(lambda game: clone_players(clones, names, game.schema), like=clones.schema)
 
 
 def _holds_clones(folder: str) -> bool:
     return bool(folder) and os.path.isfile(Path(folder, FILE_NAME))  # noqa: PTH113 (it never raises)
 
 
-def _own(name: str, game: Game) -> Cast:
-    if name != "all" and name not in game.players:
+def _onnx_player(path: Path, game: GameRunner) -> PlayerFactories:
+    return {path.stem: partial(OnnxPlayer, path, game.observed, game.schema.actions)}
+
+
+def _own_players(name: str, game: GameRunner) -> PlayerFactories:
+    if name == "all":
+        return dict.fromkeys(game.usual_players)
+    if name not in game.players:
         raise PlayprintError(
             f"--player cannot be {name!r}. Choose from {listing(game.players)}, or give a folder of clones, "
             f"an .onnx file or module:function.{suggestion(name, game.players)}"
         )
-    return dict.fromkeys(game.usual_players if name == "all" else [name])
+    return {name: None}

@@ -29,31 +29,33 @@ def record(
     seed: int = 0,
     force: bool = False,
 ) -> Summary:
-    """Let players play a game without a screen, and save what they saw and did.
+    """Let players play a game without a screen, and save their play.
 
     Args:
         game: "picaboo", "torcs", "torcs:keyboard", "atari:Pong" and the like, a Gymnasium id,
             "unity" for the editor, or "unity:PATH" for a build.
-        player: Names of the game's own players, or "all"; clones, their folder, or "FOLDER:NAME" for one;
-            an `.onnx` file; a function from observation to action, or "module:function". A dict gives them names.
+        player: Names of the game's own players, separated by commas, or "all"; a folder of clones, or
+            "FOLDER:NAME" for one; an `.onnx` file; or "module:function", from observation to action.
+            In Python, also clones, a function, a list of any of these, or a dict that gives them names.
         steps: How many to record of each player.
+        out: The recording to write.
         observe: The kinds of observation to keep. For Pic-a-boo "fair" (default), "paper" or "pixels";
             for TORCS "frames" (default) or "sensors"; for Atari "frames" (default) or "ram";
             for Gymnasium "state" (default) or "frames". For clones the default is what they learned from.
         level: For TORCS, the track.
-        port, behaviour, time_scale: For Unity: where to listen, which agents to play, and how fast.
-        force: Replace `out` if it exists.
+
+    The other arguments are described in `playprint.verbs`.
     """
     require_at_least("steps", steps, 1)
     require_at_least("seed", seed, 0)
-    wanted = parse_players(player)
-    like = next((entrant.like for entrant in wanted if entrant.like), None)
-    options = GameOptions(patterns(observe), level, like, seed, port, behaviour, time_scale)
+    specs = parse_players(player)
+    cloned_schema = next((spec.like for spec in specs if spec.like), None)
+    options = GameOptions(patterns(observe), level, cloned_schema, seed, port, behaviour, time_scale)
     writing.require_format(Path(out))
     require_writable(Path(out), force)
     with TemporaryDirectory(prefix="playprint-") as folder:
-        with open_game(game, options) as opened:
-            writing.require_format(Path(out), has_frames=opened.keeps_frames)
-            in_turn = any(entrant.is_code for entrant in wanted)
-            parts = record_parts(opened, seated_players(opened, wanted), steps, seed, Path(folder), in_turn)
+        with open_game(game, options) as running:
+            writing.require_format(Path(out), has_frames=running.keeps_frames)
+            in_turn = any(spec.is_code for spec in specs)
+            parts = record_parts(running, seated_players(running, specs), steps, seed, Path(folder), in_turn)
         return convert(parts, out=out, force=force)

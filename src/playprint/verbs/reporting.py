@@ -2,39 +2,37 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Protocol, TypeVar
 
 from playprint.support.errors import PlayprintError
 from playprint.support.files import PathLike, require_writable
 from playprint.support.results import Result
 
-SUFFIXES = (".html", ".htm", ".pdf", ".svg")
-
-Main = TypeVar("Main", bound=Result)
-
-
-class Reporter(Protocol):
-    def __call__(self, result: Main, more: Callable[[], list[Result]] = ...) -> Main:
-        """Return the result. `more` is called only for a page, to fill it out."""
+PAGE_SUFFIXES = (".html", ".htm")
+FIGURE_SUFFIXES = (".pdf", ".svg")
 
 
-def reporter(report: PathLike | None, force: bool) -> Reporter:
-    path = None if report is None else Path(report)
-    if path:
-        if path.suffix.lower() not in SUFFIXES:
-            raise PlayprintError(
-                f"{path}: a report is a page or a figure. End the name with .html, .pdf or .svg."
-            )
-        require_writable(path, force)
+def check_report(report: PathLike | None, force: bool) -> None:
+    if report is None:
+        return
+    path = Path(report)
+    if path.suffix.lower() not in PAGE_SUFFIXES + FIGURE_SUFFIXES:
+        raise PlayprintError(
+            f"{path}: a report is a page or a figure. End the name with .html, .pdf or .svg."
+        )
+    require_writable(path, force)
 
-    def reported(result: Main, more: Callable[[], list[Result]] = list) -> Main:
-        if path:
-            from playprint.report import writing
 
-            if path.suffix.lower() in (".pdf", ".svg"):
-                writing.write_figure(path, result)
-            else:
-                writing.write_page(path, [result, *more()])
-        return result
+def write_report(
+    report: PathLike | None, result: Result, supporting: Callable[[], list[Result]] = list
+) -> None:
+    """Write the report, if one was asked for. `supporting` is called only for a page, to fill it out."""
+    if report is None:
+        return
 
-    return reported
+    from playprint.report import writing  # it loads Matplotlib
+
+    path = Path(report)
+    if path.suffix.lower() in FIGURE_SUFFIXES:
+        writing.write_figure(path, result)
+    else:
+        writing.write_page(path, result, supporting())

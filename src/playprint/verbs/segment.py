@@ -1,17 +1,16 @@
-from typing import Unpack, cast
+from typing import Unpack
 
 from playprint.comparison.settings import usual_settings
 from playprint.formats.options import ReadOptions
 from playprint.formats.reading import Play, read
-from playprint.identification.identifier import Identifier
 from playprint.identification.model import Model
 from playprint.insights.embeddings import StyleEmbedder
 from playprint.insights.results import Segmentation
 from playprint.insights.segment import find_changes, find_known_players
-from playprint.support.errors import PlayprintError
 from playprint.support.files import PathLike
-from playprint.verbs.encoders import embedder_for, encoder_for, is_model, opened
-from playprint.verbs.reporting import reporter
+from playprint.verbs.encoders import embedder_for
+from playprint.verbs.known import open_known
+from playprint.verbs.reporting import check_report, write_report
 
 
 def segment(
@@ -27,23 +26,19 @@ def segment(
 
     Args:
         known: Labelled play, or a model fitted on it. Each style is then one of its players.
-        model: A fitted model whose states to use.
-        report: An `.html` page to write, or a `.pdf` or `.svg` figure.
+
+    The other arguments are described in `playprint.verbs`.
     """
-    settings, reported = usual_settings(seed), reporter(report, force)
+    settings = usual_settings(seed)
+    check_report(report, force)
     recording = read(play, options, player_optional=known is not None)
     if known is None:
-        return reported(find_changes(embedder_for(recording, model, seed), seed))
-    if is_model(known):
-        if model is not None:
-            raise PlayprintError("The known play is a model already. Leave out --model.")
-        fitted = opened(known, settings)
-        players, encoder, identifier = fitted.players, fitted.encoder, fitted.identifier
+        result = find_changes(embedder_for(recording, model, seed), seed)
     else:
-        labelled = read(cast(Play, known), options)
-        players, encoder = labelled.players, encoder_for(labelled, model, settings, "likelihood")
-        identifier = Identifier.fit(labelled, encoder, seed)
-    encoder.require_compatible(recording)
-    return reported(
-        find_known_players(StyleEmbedder(recording, encoder, identifier.ensemble), identifier, players)
-    )
+        known_players = open_known(known, model, settings, options)
+        identifier = known_players.identifier
+        known_players.encoder.require_compatible(recording)
+        embedder = StyleEmbedder(recording, known_players.encoder, identifier.ensemble)
+        result = find_known_players(embedder, identifier, known_players.source.players)
+    write_report(report, result)
+    return result

@@ -29,20 +29,23 @@ def survey(
     browser: bool = True,
     seed: int | None = None,
 ) -> SurveyResults:
-    """Ask people to pick out their own Pic-a-boo clone, until interrupted. Return the results so far.
+    """Ask people, in the browser, to pick out their own Pic-a-boo clone.
+
+    It runs until it is interrupted, and then gives the results so far.
 
     Args:
-        clones: Of three people at least.
+        clones: The folder of clones, of three people at least. In Python, also what `clone` returns.
         out: The file to which each answer is added.
-        port: By default, any free one.
-        seconds: The time limit of a match.
-        browser: Open the page.
+        port: 0 takes any free one.
         seed: Fixes the colours and the matches. By default they differ each time.
+
+    The other arguments are described in `playprint.verbs`.
     """
     require_at_least("seed", seed, 0)
     if not 1 <= seconds <= LONGEST_MATCH_SECONDS:
         raise PlayprintError(f"--seconds cannot be {seconds}. Give 1 to {LONGEST_MATCH_SECONDS}.")
-    path, clones = Path(out), picaboo_clones(clones)
+    path = Path(out)
+    clones = picaboo_clones(clones)
     if len(clones.players) < 3:
         raise PlayprintError(
             f"The survey needs the clones of three people, and has {counted(len(clones.players), 'clone')}. "
@@ -50,18 +53,21 @@ def survey(
         )
     require_writable(path, force=True)
     if path.exists():
-        answers.read(path)
-    study = Study(clones, _control(), path, seconds, np.random.default_rng(seed))
+        answers.read(path)  # refuses a file that holds something else
+    study = Study(clones, _control_clones(), path, seconds, np.random.default_rng(seed))
 
     async def sit(page: WebSocket) -> None:
         await Sitting(page, study).run()
 
     serve([WebSocketRoute("/survey", sit)], "survey.html", port, browser)
-    return recognition.results(*(answers.read(path) if path.exists() else ([], [])))
+    if not path.exists():
+        return recognition.results([], [])
+    given, notes = answers.read(path)
+    return recognition.results(given, notes)
 
 
-def _control() -> Clones:
-    """After so few steps it hardly matters whose play it was shown."""
+def _control_clones() -> Clones:
+    """Return clones that are barely trained. After so few steps it hardly matters whose play they were shown."""
     with TemporaryDirectory(prefix="playprint-") as folder:
         record("picaboo", steps=300, out=Path(folder, "play.parquet"))
         return clone(folder, method="paper", train_steps=CONTROL_STEPS)

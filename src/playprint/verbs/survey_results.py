@@ -13,7 +13,8 @@ def survey_results(answers: PathLike, *, out: PathLike | None = None, force: boo
     """Test a survey's answers against chance.
 
     Args:
-        out: A CSV file to export them to.
+        answers: The file that `survey` wrote.
+        out: A CSV file to export the answers to.
         force: Replace `out` if it exists.
     """
     given, notes = read(Path(answers))

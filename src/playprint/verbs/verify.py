@@ -16,17 +16,18 @@ from playprint.formats.options import ReadOptions
 from playprint.formats.reading import Play, read
 from playprint.games.game import GameOptions
 from playprint.games.recorder import record_parts
-from playprint.games.registry import open_game
+from playprint.games.registry import open_game, usual_level
 from playprint.identification.model import Model
 from playprint.recordings.recording import Recording
 from playprint.support.errors import PlayprintError, listing, require_at_least
 from playprint.support.files import PathLike, require_writable
 from playprint.verbs.compatibility import clone_players
 from playprint.verbs.encoders import encoder_for
-from playprint.verbs.reporting import reporter
+from playprint.verbs.reporting import check_report, write_report
 from playprint.verbs.score import score
 
-USUAL_STEPS = 1024, 6000  # the least and the most
+LEAST_USUAL_STEPS = 1024
+MOST_USUAL_STEPS = 6000
 
 
 def verify(
@@ -47,30 +48,29 @@ def verify(
     force: bool = False,
     **options: Unpack[ReadOptions],
 ) -> Verification:
-    """Let each clone play on its own, and say whether it passes for its player.
+    """Let clones play on their own, and say whether they pass for their players.
 
     Args:
         play: The people's own play, from which the judge learns.
-        game: A game to play here, as for `record`.
+        game: A game to play here: "picaboo", "torcs", "atari:NAME", a Gymnasium id, "unity" or "unity:BUILD".
         played: Or else the clones' play from elsewhere, each under its player's name.
         steps: How many each clone plays. By default as many as the people did, within 1,024 and 6,000.
         level: For TORCS, the track. By default the one that the people drove most.
         out: Where to keep the clones' play.
         all_play: Let the judge also learn from the steps that the clones learned from.
-        model: Reuse these states, which must not have been fitted on a clone's play.
-        port, behaviour, time_scale: For Unity: where to listen, which agents to play, and how fast.
-        report: An `.html` page to write, or a `.pdf` or `.svg` figure.
-        force: Replace output that exists.
+        model: A fitted model whose states to use. It must not have been fitted on a clone's play.
+
+    The other arguments are described in `playprint.verbs`.
     """
-    settings, reported = usual_settings(seed), reporter(report, force)
+    settings = usual_settings(seed)
+    check_report(report, force)
     require_at_least("steps", steps, 1)
     if (game is None) == (played is None):
         raise PlayprintError(
             "Give either --game, to let the clones play here, or --played, with their own logs."
         )
-    if game is None and any(
-        option is not None for option in (steps, level, out, port, behaviour, time_scale)
-    ):
+    playing_options = (steps, level, out, port, behaviour, time_scale)
+    if game is None and any(option is not None for option in playing_options):
         raise PlayprintError(
             "With --played nothing is played here. Leave out --steps, --out and the game's options."
         )
@@ -86,46 +86,36 @@ def verify(
             f"{people.name}: nobody there has a clone. "
             f"It has {listing(people.players)}, and the clones are {listing(clones.players)}."
         )
-    fair, notes = fair_stretches(clones, people, all_play)
+    held_out, notes = fair_stretches(clones, people, all_play)
     with ExitStack() as cleanup:
         if played is not None:
-            own_play = read(played, options)
+            clones_play = read(played, options)
         else:
             assert game is not None
             folder = cleanup.enter_context(TemporaryDirectory(prefix="playprint-"))
-            steps = steps or int(np.clip(np.median(people.episodes.player_steps), *USUAL_STEPS))
-            setting = GameOptions(
-                [], level or _usual_level(people, game), people.schema, seed, port, behaviour, time_scale
-            )
-            with open_game(game, setting) as opened:
-                own_play = read(
-                    record_parts(
-                        opened, clone_players(clones, names, opened.schema), steps, seed, Path(folder)
-                    ),
-                    {},
-                )
+            steps = steps or _usual_steps(people)
+            level = level or usual_level(game, people)
+            game_options = GameOptions([], level, people.schema, seed, port, behaviour, time_scale)
+            with open_game(game, game_options) as running:
+                players = clone_players(clones, names, running.schema)
+                clones_play = read(record_parts(running, players, steps, seed, Path(folder)), {})
             if out is not None:
-                writing.write(own_play, Path(out))
-        require_readable(clones, own_play)
-        if set(names).isdisjoint(own_play.players):
+                writing.write(clones_play, Path(out))
+        require_readable(clones, clones_play)
+        if set(names).isdisjoint(clones_play.players):
             raise PlayprintError(
-                f"{own_play.name}: its players are {listing(own_play.players)}. "
+                f"{clones_play.name}: its players are {listing(clones_play.players)}. "
                 f"Log each clone under its player's name: {listing(names)}."
             )
-        known = fair.of(people)
-        result = judge(
-            clones.pipeline, known, people, own_play, encoder_for(known, model, settings, "likelihood"), seed
-        )
+        known = held_out.of(people)
+        encoder = encoder_for(known, model, settings)
+        result = judge(clones.pipeline, known, people, clones_play, encoder, seed)
     if absent := [name for name in clones.players if name not in result.players]:
         notes.append(f"There is no verdict on {listing(absent)}, for lack of their play.")
     result = replace(result, notes=list(dict.fromkeys([*notes, *result.notes])))
-    return reported(result, lambda: [score(clones, people, all_play=all_play)])
+    write_report(report, result, lambda: [score(clones, people, all_play=all_play)])
+    return result
 
 
-def _usual_level(people: Recording, game: str) -> str | None:
-    episodes = people.episodes
-    is_named_by_game = episodes.levels and people.schema.game == game.casefold() in (
-        "torcs",
-        "torcs:keyboard",
-    )
-    return episodes.levels[np.bincount(episodes.level, episodes.steps).argmax()] if is_named_by_game else None
+def _usual_steps(people: Recording) -> int:
+    return int(np.clip(np.median(people.episodes.player_steps), LEAST_USUAL_STEPS, MOST_USUAL_STEPS))

@@ -98,7 +98,7 @@ class Visit:
         players: list[Player] = []
         for seat, (person, bot) in enumerate(zip(people, bots, strict=True)):
             # Two seats with the same clone need different names in the recording.
-            number = f" {bots[: seat + 1].count(bot)}" * (bots.count(bot) > 1)
+            number = f" {bots[: seat + 1].count(bot)}" if bots.count(bot) > 1 else ""
             player: Player
             if person:
                 name, player = person, self.keyboards[seat]

@@ -1,43 +1,58 @@
-"""What a clone sees of a screen: the frame made small, and what has moved since the one before."""
+"""Screen frames as a network's input: the downsampled frame, and its difference from the previous one."""
 
-import msgspec
+import math
+from dataclasses import dataclass
+
 import numpy as np
 
 from playprint.recordings.frames import Shape
 from playprint.support.arrays import Array, Floats
 
-TILE = 16  # the sides of a picture are multiples of this
-_LEAST_SPREAD = 4  # in levels of 255
+SIDE_MULTIPLE = 16  # the sides of a downsampled frame are padded to a multiple of this
+_MIN_STD = 4  # in levels of 255
 
 
-class FrameEncoder(msgspec.Struct, frozen=True):
-    """A *glimpse* is the shrunken frame as bytes, with the frame before it in grey as one more channel."""
+@dataclass(frozen=True)
+class FrameEncoder:
+    """Makes *frame pairs*, which are compact enough to keep, and from those the *images* that a network takes.
+
+    Both have the shape (steps, *image_shape). A frame pair is bytes: the downsampled frame, with the previous
+    one in grey as one more channel.
+    """
 
     column: str
-    shape: Shape
-    shrinkage: int
-    backdrop: Floats  # the mean shrunken frame
-    spread: float
+    shape: Shape  # of a recorded frame: (height, width, channels)
+    factor: int  # the side of the squares of pixels that are averaged
+    mean_frame: Floats  # downsampled
+    std: float  # of all the pixels about `mean_frame`
 
     @classmethod
     def fit(cls, column: str, frames: Array, longest_side: int) -> "FrameEncoder":
         height, width, channels = frames.shape[1:]
-        shrinkage = -(-max(height, width) // longest_side)
-        small = _shrunk(frames, shrinkage)
-        backdrop = small.mean(axis=0, dtype=np.float32)
-        spread = max(float((small - backdrop).std()), _LEAST_SPREAD)
-        return cls(column, (height, width, channels), shrinkage, backdrop, spread)
+        factor = math.ceil(max(height, width) / longest_side)
+        small = _downsampled(frames, factor)
+        mean_frame = small.mean(axis=0, dtype=np.float32)
+        std = max(float((small - mean_frame).std()), _MIN_STD)
+        return cls(column, (height, width, channels), factor, mean_frame, std)
 
-    def shrink(self, frames: Array) -> Array:
-        return _shrunk(frames, self.shrinkage)
+    @property
+    def image_shape(self) -> Shape:
+        height, width, channels = self.mean_frame.shape
+        return height, width, channels + 1
+
+    def downsample(self, frames: Array) -> Array:
+        return _downsampled(frames, self.factor)
 
     @staticmethod
-    def glimpses(now: Array, before: Array) -> Array:
-        return np.concatenate([now, _grey(before).astype(np.uint8)], axis=-1)
+    def frame_pairs(current: Array, previous: Array) -> Array:
+        """Both have been downsampled."""
+        return np.concatenate([current, _grey(previous).astype(np.uint8)], axis=-1)
 
-    def pictures(self, glimpses: Array) -> Floats:
-        now, before = glimpses[..., :-1].astype(np.float32), glimpses[..., -1:]
-        return np.asarray(np.concatenate([now - self.backdrop, _grey(now) - before], axis=-1) / self.spread)
+    def images(self, frame_pairs: Array) -> Floats:
+        """Return the channels of (frame - mean_frame) / std, and then (grey - previous grey) / std."""
+        current = frame_pairs[..., :-1].astype(np.float32)
+        motion = _grey(current) - frame_pairs[..., -1:]
+        return np.asarray(np.concatenate([current - self.mean_frame, motion], axis=-1) / self.std)
 
 
 def _grey(frames: Array) -> Floats:
@@ -45,9 +60,9 @@ def _grey(frames: Array) -> Floats:
     return np.asarray(np.floor((frames @ np.ones((channels, 1), np.float32) + 0.5) / channels))
 
 
-def _shrunk(frames: Array, factor: int) -> Array:
-    """Average squares of pixels, after padding the frames with black to whole tiles."""
-    margins = [(0, -side % (factor * TILE)) for side in frames.shape[1:3]]
+def _downsampled(frames: Array, factor: int) -> Array:
+    """Average squares of pixels, after padding the frames with black."""
+    margins = [(0, -side % (factor * SIDE_MULTIPLE)) for side in frames.shape[1:3]]
     padded = np.pad(frames, [(0, 0), *margins, (0, 0)])
     rows = np.add.reduce([padded[:, start::factor] for start in range(factor)], dtype=np.uint32)
     sums = np.add.reduce([rows[:, :, start::factor] for start in range(factor)])

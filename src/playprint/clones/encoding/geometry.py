@@ -5,53 +5,64 @@ Whether a target is near and straight ahead is hard to learn from its coordinate
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
-import msgspec
 import numpy as np
 
 from playprint.support.arrays import Floats, Ints
 
-MOST_VECTORS = 6
+MAX_VECTORS = 6
+LENGTH_EPSILON = 1e-9  # gives the zero vector a direction of (0, 0)
 _X = re.compile(r"x(?=$|[_\d])")
 
 
 def planar_pairs(names: Sequence[str]) -> list[tuple[int, int]]:
-    """Return the places of each x and its partner. That is z if there is one, as in Unity and Godot, or else y."""
-    places = {name: place for place, name in enumerate(names)}
+    """Return the indices of each x and its partner: z if there is one, as in Unity and Godot, or else y."""
+    indices = {name: index for index, name in enumerate(names)}
     pairs = []
-    for name, place in places.items():
-        twins = (
+    for name, index in indices.items():
+        candidates = (
             f"{name[: x.start()]}{letter}{name[x.end() :]}" for x in _X.finditer(name) for letter in "zy"
         )
-        pairs += [(place, places[twin]) for twin in twins if twin in places][:1]
+        if partner := next((other for other in candidates if other in indices), None):
+            pairs.append((index, indices[partner]))
     return pairs
 
 
-class PlanarVectors(msgspec.Struct, frozen=True, dict=True):
-    across: Ints
-    along: Ints
+@dataclass(frozen=True)
+class PlanarVectors:
+    """The index of each vector's two coordinates among the numeric observations."""
+
+    x_index: Ints
+    y_index: Ints
 
     @classmethod
     def find(cls, names: Sequence[str]) -> "PlanarVectors":
-        across, along = np.array(planar_pairs(names)[:MOST_VECTORS], dtype=np.int64).reshape(-1, 2).T
-        return cls(across, along)
+        x_index, y_index = np.array(planar_pairs(names)[:MAX_VECTORS], dtype=np.int64).reshape(-1, 2).T
+        return cls(x_index, y_index)
 
     def __len__(self) -> int:
-        return len(self.across)
+        return len(self.x_index)
 
     @cached_property
     def pairs(self) -> tuple[Ints, Ints]:
-        first, second = np.triu_indices(len(self.across), 1)
+        first, second = np.triu_indices(len(self), 1)
         return first, second
 
-    def measures(self, numbers: Floats) -> Floats:
-        """Return each vector's length, then the cosine between each two, then their directions."""
-        x, y = numbers.take(self.across, axis=1), numbers.take(self.along, axis=1)
+    def derived(self, numbers: Floats) -> Floats:
+        """Return the vectors' lengths, the cosine between each two, and the unit vectors' x and then y.
+
+        Args:
+            numbers: The numeric observations, shape (steps, observations).
+
+        Returns:
+            Shape (steps, vectors + pairs + 2 * vectors).
+        """
+        x, y = numbers.take(self.x_index, axis=1), numbers.take(self.y_index, axis=1)
         length = np.sqrt(x * x + y * y)
-        x, y = x / (length + 1e-9), y / (length + 1e-9)
+        x, y = x / (length + LENGTH_EPSILON), y / (length + LENGTH_EPSILON)
         first, second = self.pairs
-        cosine = x.take(first, axis=1) * x.take(second, axis=1) + y.take(first, axis=1) * y.take(
-            second, axis=1
-        )
-        return np.concatenate([length, cosine, x, y], axis=1)
+        x_products = x.take(first, axis=1) * x.take(second, axis=1)
+        y_products = y.take(first, axis=1) * y.take(second, axis=1)
+        return np.concatenate([length, x_products + y_products, x, y], axis=1)

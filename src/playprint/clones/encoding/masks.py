@@ -1,4 +1,4 @@
-"""Which mask allows which choice."""
+"""Which `mask_*` column allows which value of which discrete action."""
 
 import re
 from collections.abc import Mapping
@@ -7,54 +7,57 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from playprint.clones.encoding.actions import ActionEncoder, ActionHead, Value
+from playprint.clones.encoding.actions import ActionEncoder, ActionHead, ActionValue
 from playprint.recordings.player import Columns
 from playprint.recordings.schema import natural_key
 from playprint.recordings.values import as_matrix, as_numbers, elements, is_vector
 from playprint.support.arrays import Array, Flags, Ints
 from playprint.support.errors import PlayprintError, listing
 
-_HOW = (
+_NO_MASK = -1
+_REMEDY = (
     "Name a mask after its action and value (mask_key_jump), or for an action numbered from 0 give a vector "
     "(mask_key); or ignore masks with --masks none."
 )
 
 
 @dataclass(frozen=True)
-class Gates:
+class MaskLayout:
+    """An *entry* is one flag among the mask columns, once they are laid side by side."""
+
     columns: tuple[str, ...]
-    entry: Ints  # for each action's outcomes: a place in the columns laid side by side, or -1 for none
+    entry: Ints  # (actions, outcomes): the entry that allows each outcome, or `_NO_MASK`
 
     @classmethod
-    def find(cls, action_encoder: ActionEncoder, masks: Columns) -> "Gates":
-        names = [
-            _plain(re.sub("^(mask|act)_", "", column) + ("" if np.ndim(values) == 1 else f"_{index}"))
-            for column, values in masks.items()
-            for index in range(np.size(values[0]))
-        ]
-        places = {name: place for place, name in enumerate(names)}
-        entry = np.full(action_encoder.possible.shape, -1)
-        buttons = [control for control in action_encoder.each if not control.travel]
-        unclaimed = dict(places)
-        for row, control in zip(entry, buttons, strict=False):
-            stem = _plain(control.action.name.removeprefix("act_"))
-            for outcome, value in enumerate(control.values):
-                spellings = _spellings(stem, value, control, is_alone=len(buttons) == 1)
-                row[outcome] = next((places[name] for name in spellings if name in places), -1)
-            if (row >= 0).any():
-                # Entries for values that nobody used have nothing to forbid.
-                is_own = [name.startswith(f"{stem}_") or len(buttons) == 1 for name in names]
-                unclaimed = {
-                    n: place for n, place in unclaimed.items() if not (is_own[place] or place in row)
+    def find(cls, action_encoder: ActionEncoder, masks: Columns) -> "MaskLayout":
+        """Match entries to values by name, or failing that by position."""
+        names = _entry_names(masks)
+        indices = {name: index for index, name in enumerate(names)}
+        entry = np.full(action_encoder.possible.shape, _NO_MASK)
+        discrete = [head for head in action_encoder.heads if not head.axis]
+        is_only_action = len(discrete) == 1
+        unmatched = dict(indices)
+        for row, head in zip(entry, discrete, strict=False):
+            stem = _normalised(head.action.name.removeprefix("act_"))
+            for outcome, value in enumerate(head.values):
+                spellings = _spellings(stem, value, head, is_only_action)
+                row[outcome] = next((indices[name] for name in spellings if name in indices), _NO_MASK)
+            if (row != _NO_MASK).any():
+                # An action's entries for values that nobody used have nothing to forbid.
+                unmatched = {
+                    name: index
+                    for name, index in unmatched.items()
+                    if not (is_only_action or name.startswith(f"{stem}_") or index in row)
                 }
-        if unclaimed:
-            _lay_end_to_end(entry, buttons, unclaimed)
+        if unmatched:
+            _match_by_position(entry, discrete, unmatched)
         return cls(tuple(masks), entry)
 
     def allowed(self, masks: Columns) -> Flags:
         """Return shape (steps, actions, outcomes). An empty cell allows."""
         columns = [masks[column] for column in self.columns]
-        return np.asarray(np.column_stack([*columns, np.ones(len(columns[0]))]) != 0)[:, self.entry]
+        always = np.ones(len(columns[0]))  # comes last, where `_NO_MASK` points
+        return np.asarray(np.column_stack([*columns, always]) != 0)[:, self.entry]
 
 
 def mask_columns(table: pa.Table) -> dict[str, Array]:
@@ -73,29 +76,47 @@ def mask_columns(table: pa.Table) -> dict[str, Array]:
     return masks
 
 
-def _spellings(stem: str, value: Value, control: ActionHead, is_alone: bool) -> list[str]:
-    text = _plain(value if isinstance(value, str) else "none" if value is None else f"{value:g}")
-    is_press = value == 1 and set(control.values) <= {0, 1}
-    return [f"{stem}_{text}", *[stem] * is_press, *[text] * (is_alone or isinstance(value, str))]
+def _entry_names(masks: Columns) -> list[str]:
+    names = []
+    for column, values in masks.items():
+        stem = re.sub("^(mask|act)_", "", column)
+        for index in range(np.size(values[0])):
+            names.append(_normalised(stem if np.ndim(values) == 1 else f"{stem}_{index}"))
+    return names
 
 
-def _lay_end_to_end(entry: Ints, buttons: list[ActionHead], entries: Mapping[str, int]) -> None:
-    """One vector may hold the masks of all the actions, in their order, as in Unity."""
+def _spellings(stem: str, value: ActionValue, head: ActionHead, is_only_action: bool) -> list[str]:
+    """Return the names that the entry for this value might have, the most specific first."""
+    if value is None:
+        text = "none"
+    else:
+        text = _normalised(value if isinstance(value, str) else f"{value:g}")
+    spellings = [f"{stem}_{text}"]
+    is_button_press = value == 1 and set(head.values) <= {0, 1}
+    if is_button_press:
+        spellings.append(stem)
+    if is_only_action or isinstance(value, str):
+        spellings.append(text)
+    return spellings
+
+
+def _match_by_position(entry: Ints, discrete: list[ActionHead], entries: Mapping[str, int]) -> None:
+    """One vector may hold the masks of all the actions, in their order, as in Unity. Fills in `entry`."""
     names = sorted(entries, key=natural_key)
     is_one_vector = len({re.sub(r"\d+$", "#", name) for name in names}) == 1 and names[0][-1].isdigit()
-    are_codes = all(isinstance(value, int) and value >= 0 for one in buttons for value in one.values)
-    if is_one_vector and are_codes and (entry < 0).all():
-        codes = [np.array(control.values, dtype=np.int64) for control in buttons]
-        starts = np.cumsum([0, *(own.max() + 1 for own in codes)])
-        if starts[-1] == len(names) or (len(buttons) == 1 and starts[-1] < len(names)):
-            places = np.array([entries[name] for name in names])
-            for row, own, start in zip(entry, codes, starts, strict=False):
-                row[: len(own)] = places[start + own]
+    are_codes = all(isinstance(value, int) and value >= 0 for head in discrete for value in head.values)
+    if is_one_vector and are_codes and (entry == _NO_MASK).all():
+        codes_by_head = [np.array(head.values, dtype=np.int64) for head in discrete]
+        starts = np.cumsum([0, *(codes.max() + 1 for codes in codes_by_head)])
+        if starts[-1] == len(names) or (len(discrete) == 1 and starts[-1] < len(names)):
+            indices = np.array([entries[name] for name in names])
+            for row, codes, start in zip(entry, codes_by_head, starts, strict=False):
+                row[: len(codes)] = indices[start + codes]
             return
     raise PlayprintError(
-        f"it is unclear which choices {listing(f'mask_{name}' for name in names)} allow. {_HOW}"
+        f"it is unclear which choices {listing(f'mask_{name}' for name in names)} allow. {_REMEDY}"
     )
 
 
-def _plain(name: str) -> str:
+def _normalised(name: str) -> str:
     return re.sub(r"[\s.-]+", "_", name.casefold())

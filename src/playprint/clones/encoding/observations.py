@@ -1,10 +1,9 @@
-"""What a clone sees: observations as numbers of about unit size."""
+"""Tabular observations as features of about unit size."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
-import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,27 +15,38 @@ from playprint.recordings.schema import Field
 from playprint.recordings.values import content_hashes
 from playprint.support.arrays import Array, Floats, Ints
 
-FARTHEST = 8  # standard deviations
-MOST_LABELS = 64
-MOST_RAMPS, RAMPS_PER_FIELD, RAMPS_PER_LENGTH = 192, 10, 6
-COSINE_KNOTS, DIRECTION_KNOTS = np.array([-1, 0.6, 1]), np.array([-1.0, 1])
+OBSERVATION_CLIP = 8  # standard deviations
+MAX_LABELS = 64
+MAX_RAMPS = 192  # for all the numeric fields together
+RAMPS_PER_FIELD = 10
+RAMPS_PER_LENGTH = 6
+COSINE_KNOTS = np.array([-1, 0.6, 1])
+DIRECTION_KNOTS = np.array([-1.0, 1])  # one ramp, which is the identity
 COMMON_SHARE = 0.1
 
 
-class ObservationEncoder(msgspec.Struct, frozen=True, dict=True):
-    """A *reading* has a column for each field: its number, NaN if empty, or its label's place in `labels`.
+@dataclass(frozen=True)
+class ObservationEncoder:
+    """Turns *raw* observations into the `plain` features and the `ramps`.
 
-    Numbers come first. Each is standardised, and also cut into *ramps*, which rise from -1 to 1 between two
-    quantiles. They let a small network tell "ready" from "almost ready", however wide the field's range.
+    Raw observations have the shape (steps, fields). A number is itself, or NaN if it is missing, and a label is
+    its index in `labels`.
+
+    The ramps are a piecewise-linear encoding (Gorishniy, Rubachev and Babenko, 2022). Each rises from -1 to 1
+    between two knots a and b, which are mostly quantiles:
+
+        ramp(x) = clip((x - (a + b) / 2) * 2 / (b - a), -1, 1).
+
+    They let a small network tell "ready" from "almost ready", however wide the field's range.
     """
 
-    fields: tuple[Field, ...]
+    fields: tuple[Field, ...]  # the numbers, and then the labels
     labels: tuple[tuple[str, ...], ...]
-    geometry: PlanarVectors
-    centre: Floats
-    scale: Floats
-    with_gaps: Ints
-    ramp_field: Ints
+    vectors: PlanarVectors
+    centre: Floats  # each number's mean
+    scale: Floats  # 1 / its standard deviation, or 0 if it is constant
+    sometimes_missing: Ints
+    ramp_source: Ints  # an index among the numbers, followed by `PlanarVectors.derived`
     ramp_centre: Floats
     ramp_scale: Floats
 
@@ -44,82 +54,105 @@ class ObservationEncoder(msgspec.Struct, frozen=True, dict=True):
     def fit(cls, sample: Batch, fields: Sequence[Field], with_ramps: bool) -> "ObservationEncoder":
         numeric = [field for field in fields if not field.is_label]
         textual = [field for field in fields if field.is_label]
-        columns = [gaps_for_infinities(sample.numbers(field.name)) for field in numeric]
-        known = [column[np.isfinite(column)] for column in columns]
-        count = min(RAMPS_PER_FIELD, MOST_RAMPS // max(len(numeric), 1)) * with_ramps
-        geometry = PlanarVectors.find([field.name for field in numeric if with_ramps])
-        lengths = geometry.measures(np.array(columns).reshape(len(columns), len(sample)).T).T[: len(geometry)]
-        knots = [_knots(numbers, count) for numbers in known]
-        knots += [_knots(length[np.isfinite(length)], RAMPS_PER_LENGTH) for length in lengths]
-        knots += [COSINE_KNOTS] * len(geometry.pairs[0]) + [DIRECTION_KNOTS] * (2 * len(geometry))
+        columns = [_infinity_as_missing(sample.numbers(field.name)) for field in numeric]
+        present = [column[np.isfinite(column)] for column in columns]
+        vectors = PlanarVectors.find([field.name for field in numeric] if with_ramps else [])
+
+        knots: list[Floats] = []
+        if with_ramps:
+            ramps_each = min(RAMPS_PER_FIELD, MAX_RAMPS // max(len(numeric), 1))
+            numbers = np.array(columns).reshape(len(columns), len(sample)).T
+            lengths = vectors.derived(numbers).T[: len(vectors)]
+            knots += [_knots(values, ramps_each) for values in present]
+            knots += [_knots(length[np.isfinite(length)], RAMPS_PER_LENGTH) for length in lengths]
+            knots += [COSINE_KNOTS] * len(vectors.pairs[0])
+            knots += [DIRECTION_KNOTS] * (2 * len(vectors))
+
         return cls(
-            (*numeric, *textual),
-            tuple(_commonest(sample.table[field.column].combine_chunks()) for field in textual),
-            geometry,
-            np.array([numbers.mean() if len(numbers) else 0 for numbers in known], dtype=float),
-            np.array([1 / numbers.std() if len(np.unique(numbers)) > 1 else 0 for numbers in known], float),
-            np.flatnonzero([np.isnan(column).any() for column in columns]),
-            np.repeat(np.arange(len(knots)), [len(own[1:]) for own in knots]),
-            np.concatenate([[], *((own[1:] + own[:-1]) / 2 for own in knots)]),
-            np.concatenate([[], *(2 / np.diff(own) for own in knots)]),
+            fields=(*numeric, *textual),
+            labels=tuple(_commonest(sample.table[field.column].combine_chunks()) for field in textual),
+            vectors=vectors,
+            centre=np.array([values.mean() if len(values) else 0 for values in present], float),
+            scale=np.array(
+                [1 / values.std() if len(np.unique(values)) > 1 else 0 for values in present], float
+            ),
+            sometimes_missing=np.flatnonzero([np.isnan(column).any() for column in columns]),
+            ramp_source=np.repeat(np.arange(len(knots)), [len(own[1:]) for own in knots]),
+            ramp_centre=np.concatenate([[], *((own[1:] + own[:-1]) / 2 for own in knots)]),
+            ramp_scale=np.concatenate([[], *(2 / np.diff(own) for own in knots)]),
         )
 
     @property
-    def numbers(self) -> int:
-        return len(self.centre)
+    def numeric_fields(self) -> tuple[Field, ...]:
+        return self.fields[: len(self.centre)]
+
+    @property
+    def label_fields(self) -> tuple[Field, ...]:
+        return self.fields[len(self.centre) :]
 
     @cached_property
     def plain_size(self) -> int:
-        return self.numbers + len(self.with_gaps) + sum(map(len, self.labels))
+        return len(self.centre) + len(self.sometimes_missing) + sum(map(len, self.labels))
 
-    def read(self, batch: Batch) -> Floats:
-        columns = [batch.numbers(field.name) for field in self.fields[: self.numbers]]
-        columns += [
-            vocabulary.encode(batch.hashes(field.name)).astype(float)
-            for field, vocabulary in zip(self.fields[self.numbers :], self.vocabularies, strict=True)
-        ]
-        return gaps_for_infinities(np.array(columns, dtype=float).reshape(len(columns), len(batch)).T)
+    @property
+    def ramp_size(self) -> int:
+        return len(self.ramp_source)
+
+    @property
+    def directions(self) -> slice:
+        """Where the features have the unit vectors' x and then y. They are the last ramps."""
+        end = self.plain_size + self.ramp_size
+        return slice(end - 2 * len(self.vectors), end)
 
     @cached_property
     def vocabularies(self) -> list[Vocabulary]:
         return [Vocabulary(content_hashes(pa.array(labels, pa.string()))) for labels in self.labels]
 
-    def plain(self, reading: Floats) -> Floats:
-        """Return the standardised numbers, then whether each was empty, then a flag for each label."""
-        numbers = _within((reading[:, : self.numbers] - self.centre) * self.scale, FARTHEST)
-        if not (len(self.with_gaps) or self.labels):
+    @cached_property
+    def one_hot_sources(self) -> tuple[Ints, Ints]:
+        """The field and the label's index that each one-hot flag stands for."""
+        pairs = [
+            (field, index)
+            for field, labels in enumerate(self.labels, start=len(self.centre))
+            for index in range(len(labels))
+        ]
+        field, index = np.array(pairs, dtype=np.int64).reshape(-1, 2).T
+        return field, index
+
+    def read(self, batch: Batch) -> Floats:
+        """Return the raw observations."""
+        columns = [batch.numbers(field.name) for field in self.numeric_fields]
+        columns += [
+            vocabulary.encode(batch.hashes(field.name)).astype(float)
+            for field, vocabulary in zip(self.label_fields, self.vocabularies, strict=True)
+        ]
+        return _infinity_as_missing(np.array(columns, dtype=float).reshape(len(columns), len(batch)).T)
+
+    def plain(self, raw: Floats) -> Floats:
+        """Return the standardised numbers, whether they are missing, and the labels one-hot: (steps, plain_size)."""
+        numbers = _clipped((raw[:, : len(self.centre)] - self.centre) * self.scale, OBSERVATION_CLIP)
+        if not (len(self.sometimes_missing) or self.labels):
             return numbers
-        field, code = self.label_flags
-        flags = [np.isnan(reading[:, self.with_gaps]), reading[:, field] == code]
+        field, index = self.one_hot_sources
+        flags = [np.isnan(raw[:, self.sometimes_missing]), raw[:, field] == index]
         return np.concatenate([numbers, *flags], axis=1, dtype=np.float32)
 
-    def ramps(self, reading: Floats) -> Floats:
-        numbers = np.concatenate([reading[:, : self.numbers], self.geometry.measures(reading)], axis=1)
-        return _within((numbers[:, self.ramp_field] - self.ramp_centre) * self.ramp_scale, 1)
-
-    def directions(self, features: Any) -> Any:
-        """Pick the vectors' directions, which are the last ramps. Return shape (steps, 2, vectors)."""
-        end, count = self.plain_size + len(self.ramp_field), len(self.geometry)
-        return features[:, end - 2 * count : end].reshape(len(features), 2, count)
-
-    @cached_property
-    def label_flags(self) -> tuple[Ints, Ints]:
-        """The field and the code that each flag stands for."""
-        pairs = [(self.numbers + n, code) for n, own in enumerate(self.labels) for code in range(len(own))]
-        field, code = np.array(pairs, dtype=np.int64).reshape(-1, 2).T
-        return field, code
+    def ramps(self, raw: Floats) -> Floats:
+        """Return shape (steps, ramp_size)."""
+        numbers = np.concatenate([raw[:, : len(self.centre)], self.vectors.derived(raw)], axis=1)
+        return _clipped((numbers[:, self.ramp_source] - self.ramp_centre) * self.ramp_scale, 1)
 
 
-def gaps_for_infinities(numbers: Floats) -> Floats:
+def _infinity_as_missing(numbers: Floats) -> Floats:
     """Games write infinity where a ray hits nothing, just as others leave the cell empty."""
     return np.where(np.isinf(numbers), np.nan, numbers)
 
 
-def _within(numbers: Floats, limit: float) -> Array:
-    """Clip, and take 0 for NaN: `fmax` and `fmin` pass over it."""
-    return np.add(
-        np.minimum(np.fmax(numbers, 0), limit), np.maximum(np.fmin(numbers, 0), -limit), dtype=np.float32
-    )
+def _clipped(numbers: Floats, limit: float) -> Array:
+    """Clip to plus or minus `limit`, and take 0 for NaN: `fmax` and `fmin` pass over it."""
+    positive_part = np.minimum(np.fmax(numbers, 0), limit)
+    negative_part = np.maximum(np.fmin(numbers, 0), -limit)
+    return np.add(positive_part, negative_part, dtype=np.float32)
 
 
 def _knots(numbers: Floats, ramps: int) -> Floats:
@@ -131,10 +164,11 @@ def _knots(numbers: Floats, ramps: int) -> Floats:
         return values
     shares = np.clip(np.linspace(0, 1, ramps + 1), 0.001, 0.999)
     common = np.flatnonzero(counts > COMMON_SHARE * len(numbers))
-    beside = values[np.clip(common[:, None] + [-1, 0, 1], 0, len(values) - 1)]
-    return np.union1d(np.quantile(numbers, shares, method="inverted_cdf"), beside)
+    neighbours = values[np.clip(common[:, None] + [-1, 0, 1], 0, len(values) - 1)]
+    return np.union1d(np.quantile(numbers, shares, method="inverted_cdf"), neighbours)
 
 
 def _commonest(labels: pa.Array) -> tuple[str, ...]:
-    counts = {one["values"]: one["counts"] for one in pc.value_counts(labels.drop_null()).to_pylist()}
-    return tuple(sorted(sorted(counts, key=lambda label: (-counts[label], label))[:MOST_LABELS]))
+    counts = {entry["values"]: entry["counts"] for entry in pc.value_counts(labels.drop_null()).to_pylist()}
+    by_count = sorted(counts, key=lambda label: (-counts[label], label))
+    return tuple(sorted(by_count[:MAX_LABELS]))

@@ -1,14 +1,13 @@
-"""Everything about a clone but its network, and recorded play as that network would have met it."""
+"""The feature pipeline, which turns recorded play into a network's inputs and targets."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 
-import msgspec
 import numpy as np
 
 from playprint.clones.encoding.actions import ActionEncoder
 from playprint.clones.encoding.frames import FrameEncoder
-from playprint.clones.encoding.masks import Gates, mask_columns
+from playprint.clones.encoding.masks import MaskLayout, mask_columns
 from playprint.clones.encoding.memory import Memory
 from playprint.clones.encoding.observations import ObservationEncoder
 from playprint.recordings.batch import Batch
@@ -18,26 +17,42 @@ from playprint.recordings.splits import Cut, gather
 from playprint.support.arrays import Array, Flags, Floats, Ints
 from playprint.support.errors import PlayprintError
 
-LONGEST_SIDE, LONGEST_PAPER_SIDE = 64, 16
-_PIXELS_FOR_BACKDROP = 30_000_000
+_PIXELS_FOR_MEAN_FRAME = 3_750_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class InputDesign:
+    """Which inputs a clone method wants, besides the plain features of the observations.
+
+    Attributes:
+        ramps: The piecewise-linear encoding of numbers, and of the vectors' lengths, cosines and directions.
+        memory: The features of `Memory`. A clone with memory also knows its previous actions, so that it can
+            repeat or hold them, and the previous frame, so that it sees motion.
+        frame_side: Frames are downsampled until neither side is longer than this.
+    """
+
+    ramps: bool
+    memory: bool
+    frame_side: int
 
 
 @dataclass(frozen=True)
 class EncodedSteps:
-    """Each array has a row for each step. `Moves` describes the actions."""
+    """Recorded steps. Each array has a row for each. `encoding/actions.py` explains those about actions."""
 
-    index: Ints
-    features: Floats
-    glimpses: Array  # with no pixels if there is no screen
+    index: Ints  # in the recording
+    features: Floats  # (steps, FeaturePipeline.feature_size)
+    frame_pairs: Array  # (steps, 0) if there is no screen
     allowed: Flags  # (steps, actions, outcomes)
-    before: Floats
-    last_said: Floats
-    reading: Floats
+    previous_actions: Floats  # NaN on an episode's first step
+    previous_encoded: Floats  # 0 on an episode's first step
+    actions: Floats
     outcome: Ints
-    said: Floats
+    encoded: Floats
 
     @property
-    def was_done(self) -> Flags:
+    def is_chosen(self) -> Flags:
+        """The outcomes one-hot, shape (steps, actions, outcomes)."""
         return np.asarray(self.outcome[..., None] == np.arange(self.allowed.shape[-1]))
 
     def __len__(self) -> int:
@@ -51,110 +66,120 @@ class EncodedSteps:
         return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
 
 
-class FeaturePipeline(msgspec.Struct, frozen=True):
+@dataclass(frozen=True)
+class FeaturePipeline:
+    """Everything about a clone but its network. The features are the plain ones, the ramps, and the memory's."""
+
     observation_encoder: ObservationEncoder
     frame_encoder: FrameEncoder | None
     action_encoder: ActionEncoder
     memory: Memory | None
 
     @classmethod
-    def fit(cls, recording: Recording, learned: Cut, is_styled: bool) -> "FeaturePipeline":
+    def fit(cls, recording: Recording, training_play: Cut, design: InputDesign) -> "FeaturePipeline":
         schema = recording.schema
         tabular = [field for field in schema.observations if not field.shape]
-        sample = gather(
-            recording.batches(sorted_names([*tabular, *schema.actions]), title="Sampling"), learned
-        )
-        observation_encoder = ObservationEncoder.fit(sample, tabular, with_ramps=is_styled)
+        batches = recording.batches(sorted_names([*tabular, *schema.actions]), title="Sampling")
+        sample = gather(batches, training_play)
+        observation_encoder = ObservationEncoder.fit(sample, tabular, design.ramps)
         action_encoder = ActionEncoder.fit(sample, schema.actions)
-        frame_encoder = None
-        if schema.screens:
-            screen = min(
-                schema.screens, key=lambda field: (field.name != "obs_frames", natural_key(field.name))
-            )
-            few = np.zeros(recording.steps, dtype=np.int64)
-            few[sample.index[:: 1 + len(sample) * 8 * screen.cells // _PIXELS_FOR_BACKDROP]] = 1
-            frames = gather(recording.batches([screen.name]), Cut(np.arange(len(few)), few)).frames(
-                screen.name
-            )
-            frame_encoder = FrameEncoder.fit(
-                screen.name, frames, LONGEST_SIDE if is_styled else LONGEST_PAPER_SIDE
-            )
         return cls(
             observation_encoder,
-            frame_encoder,
+            _fit_frame_encoder(recording, sample, design.frame_side) if schema.screens else None,
             action_encoder,
-            Memory.design(observation_encoder.plain_size, action_encoder) if is_styled else None,
+            Memory.design(observation_encoder.plain_size, action_encoder) if design.memory else None,
         )
 
     @property
     def observations(self) -> tuple[Field, ...]:
-        screens = (
-            [Field(self.frame_encoder.column, shape=self.frame_encoder.shape)] if self.frame_encoder else []
-        )
-        return (*self.observation_encoder.fields, *screens)
+        """The fields that are read. The screen, if any, is the last."""
+        tabular = self.observation_encoder.fields
+        if not self.frame_encoder:
+            return tabular
+        return (*tabular, Field(self.frame_encoder.column, shape=self.frame_encoder.shape))
 
-    def steps(self, recording: Recording, title: str) -> Iterator[EncodedSteps]:
-        """Go through the play with the memory that the player's own actions leave."""
-        names = [
-            field.name for field in (*self.observations, *(one.action for one in self.action_encoder.each))
-        ]
-        names += [name for name in recording.columns.names if name.startswith("mask_")]
-        cells = self.memory.blank(1) if self.memory else np.empty((1, 0), np.float32)
-        for batch in recording.batches(names, 1, title):
+    @property
+    def field_names(self) -> list[str]:
+        """The names of the observations and actions that are read."""
+        return [*(field.name for field in self.observations), *self.action_encoder.names]
+
+    @property
+    def feature_size(self) -> int:
+        size = self.observation_encoder.plain_size + self.observation_encoder.ramp_size
+        return size + self.memory.feature_size if self.memory else size
+
+    @property
+    def image_size(self) -> int:
+        """How many numbers an image has, or 0 if there is no screen."""
+        return int(np.prod(self.frame_encoder.image_shape)) if self.frame_encoder else 0
+
+    @property
+    def knows_previous_step(self) -> bool:
+        """Whether a clone has its previous actions and frame to go by."""
+        return self.memory is not None
+
+    def initial_state(self) -> Floats:
+        return self.memory.initial_state(1) if self.memory else np.empty((1, 0), np.float32)
+
+    def encode(self, recording: Recording, title: str) -> Iterator[EncodedSteps]:
+        """Go through the play with teacher forcing: the memory is fed the player's own actions."""
+        masks = [name for name in recording.columns.names if name.startswith("mask_")]
+        state = self.initial_state()
+        for batch in recording.batches([*self.field_names, *masks], 1, title):
             try:
-                steps, cells = self.steps_of(batch, cells)
+                steps, state = self.encode_batch(batch, state)
             except PlayprintError as error:
                 raise PlayprintError(f"{recording.name}: {error}") from error
             yield steps
 
-    def steps_of(self, batch: Batch, cells: Floats) -> tuple[EncodedSteps, Floats]:
-        """`cells` is the memory after the batch's carried row. Also return it after the last."""
+    def encode_batch(self, batch: Batch, state: Floats) -> tuple[EncodedSteps, Floats]:
+        """`state` is the memory's, after the batch's carried row. Also return it after the last row."""
         action_encoder, fresh = self.action_encoder, batch.fresh
-        reading = action_encoder.read(batch)
-        before = batch.earlier(reading, 1, np.nan)
-        moves = action_encoder.moves(reading, before)
+        actions = action_encoder.read(batch)
+        previous = batch.earlier(actions, 1, np.nan)
+        outcome = action_encoder.outcome_of(actions, previous)
+        encoded = action_encoder.encode(outcome, actions, previous)
         allowed = np.tile(action_encoder.possible, (len(batch), 1, 1))
         if masks := mask_columns(batch.table):
-            allowed &= Gates.find(action_encoder, masks).allowed(masks)
+            allowed &= MaskLayout.find(action_encoder, masks).allowed(masks)
 
-        seen = self.observation_encoder.read(batch)[fresh]
-        features = self.observation_encoder.plain(seen)
+        raw = self.observation_encoder.read(batch)[fresh]
+        plain = self.observation_encoder.plain(raw)
+        parts = [plain]
+        if self.observation_encoder.ramp_size:
+            parts.append(self.observation_encoder.ramps(raw))
         if self.memory:
-            recalled, cells = _remembered(self.memory, features, moves.said[fresh], batch.depth[fresh], cells)
-            features = np.concatenate([features, self.observation_encoder.ramps(seen), recalled], axis=1)
-        glimpses = np.empty((len(batch), 0), np.uint8)
-        if self.frame_encoder:
-            small = self.frame_encoder.shrink(batch.frames(self.frame_encoder.column))
-            glimpses = self.frame_encoder.glimpses(
-                small, small[batch.stacks(2)[:, 0]] if self.memory else small
-            )
+            remembered, state = self.memory.replay(state, plain, encoded[fresh], batch.depth[fresh])
+            parts.append(remembered)
+
         steps = EncodedSteps(
-            batch.index[fresh],
-            features,
-            glimpses[fresh],
-            allowed[fresh],
-            before[fresh],
-            batch.earlier(moves.said, 1, 0)[fresh],
-            reading[fresh],
-            moves.outcome[fresh],
-            moves.said[fresh],
+            index=batch.index[fresh],
+            features=np.concatenate(parts, axis=1) if len(parts) > 1 else plain,
+            frame_pairs=self._frame_pairs(batch)[fresh],
+            allowed=allowed[fresh],
+            previous_actions=previous[fresh],
+            previous_encoded=batch.earlier(encoded, 1, 0)[fresh],
+            actions=actions[fresh],
+            outcome=outcome[fresh],
+            encoded=encoded[fresh],
         )
-        return steps, cells
+        return steps, state
+
+    def _frame_pairs(self, batch: Batch) -> Array:
+        if not self.frame_encoder:
+            return np.empty((len(batch), 0), np.uint8)
+        current = self.frame_encoder.downsample(batch.frames(self.frame_encoder.column))
+        previous = current[batch.stacks(2)[:, 0]] if self.knows_previous_step else current
+        return self.frame_encoder.frame_pairs(current, previous)
 
 
-def _remembered(
-    memory: Memory, seen: Floats, said: Floats, depth: Ints, cells: Floats
-) -> tuple[Floats, Floats]:
-    """Step through all the batch's episodes side by side, the longest first."""
-    starts = np.union1d([0], np.flatnonzero(depth == 0))
-    lengths = np.diff(starts, append=len(depth))
-    order = np.argsort(-lengths, kind="stable")
-    starts, running = starts[order], memory.blank(len(starts))
-    running[starts == 0] = cells * (depth[0] > 0)
-    recalled = np.empty((len(seen), len(memory.signal) - 1), dtype=np.float32)
-    for step, count in enumerate(np.searchsorted(-lengths[order], -np.arange(lengths.max()))):
-        rows, now = starts[:count] + step, running[:count]
-        change, shown = memory.recall(now, seen[rows])
-        recalled[rows] = np.concatenate([change, shown], axis=1)
-        running[:count] = memory.updated(now, seen[rows], change, said[rows])
-    return recalled, running[[starts.argmax()]]
+def _fit_frame_encoder(recording: Recording, sample: Batch, longest_side: int) -> FrameEncoder:
+    """Of several screens, take `obs_frames` or else the first. Fit on evenly spaced frames of the sample."""
+    screen = min(
+        recording.schema.screens, key=lambda field: (field.name != "obs_frames", natural_key(field.name))
+    )
+    stride = 1 + len(sample) * screen.cells // _PIXELS_FOR_MEAN_FRAME
+    is_taken = np.zeros(recording.steps, dtype=np.int64)
+    is_taken[sample.index[::stride]] = 1
+    taken = gather(recording.batches([screen.name]), Cut(np.arange(recording.steps), is_taken))
+    return FrameEncoder.fit(screen.name, taken.frames(screen.name), longest_side)

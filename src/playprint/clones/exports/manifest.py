@@ -6,9 +6,9 @@ import msgspec
 import numpy as np
 
 from playprint.clones.collection import Clones
-from playprint.clones.encoding.actions import ActionHead, Value
+from playprint.clones.encoding.actions import ActionHead, ActionValue
 from playprint.clones.encoding.observations import ObservationEncoder
-from playprint.clones.runtime.player import Clone
+from playprint.clones.runtime.runner import PolicyRunner
 from playprint.clones.runtime.tuning import Tuning
 from playprint.recordings.schema import Field
 from playprint.recordings.values import spelt
@@ -25,7 +25,7 @@ class Output(msgspec.Struct, omit_defaults=True):
     """A choice comes out as one of `codes`, which stand for `values`. An axis comes out within `range`."""
 
     name: str
-    values: tuple[Value, ...] | None = None
+    values: tuple[ActionValue, ...] | None = None
     codes: list[float] | None = None
     range: tuple[float, float] | None = None
 
@@ -55,30 +55,22 @@ class ExportManifest(msgspec.Struct):
 
 def describe(clones: Clones, player: str | None, target: str, tuning: Tuning) -> ExportManifest:
     pipeline = clones.pipeline
-    labels = dict(
-        zip(
-            (
-                field.name
-                for field in pipeline.observation_encoder.fields[pipeline.observation_encoder.numbers :]
-            ),
-            pipeline.observation_encoder.labels,
-            strict=True,
-        )
-    )
-    action_encoder = {control.action.name: control for control in pipeline.action_encoder.each}
+    encoder = pipeline.observation_encoder
+    labels = dict(zip((field.name for field in encoder.label_fields), encoder.labels, strict=True))
+    heads = dict(zip(pipeline.action_encoder.names, pipeline.action_encoder.heads, strict=True))
     inputs = [
         Input(field.name, labels.get(field.name)) for field in clones.schema.observations if not field.shape
     ]
-    outputs = [_output(action_encoder[action.name], target) for action in clones.schema.actions]
-    forbidden = [(pipeline.action_encoder.each[place], value) for place, value in sorted(tuning.forbidden)]
-    greedy = Clone(clones.policy(player), Tuning(0, tuning.delay, tuning.forbidden))
+    outputs = [_output(heads[action.name], target) for action in clones.schema.actions]
+    forbidden = [(pipeline.action_encoder.heads[place], value) for place, value in sorted(tuning.forbidden)]
+    greedy = PolicyRunner(clones.policy(player), Tuning(0, tuning.delay, tuning.forbidden))
     return ExportManifest(
         player,
         target,
         clones.schema.step_seconds,
         tuning.temperature,
         tuning.delay,
-        [f"{control.action.name}={spelt(control.values[value])}" for control, value in forbidden],
+        [f"{head.action.name}={spelt(head.values[value])}" for head, value in forbidden],
         inputs,
         pipeline.observations[-1] if pipeline.frame_encoder else None,
         outputs,
@@ -86,24 +78,20 @@ def describe(clones: Clones, player: str | None, target: str, tuning: Tuning) ->
     )
 
 
-def _output(control: ActionHead, target: str) -> Output:
+def _output(head: ActionHead, target: str) -> Output:
     """Numbers stand for themselves. But Unity's branches count from 0, so there only such numbers can."""
-    if control.travel:
-        return Output(control.action.name, range=(control.travel.low, control.travel.high))
-    numbers = [
-        float(value) for value in control.values if isinstance(value, int | float) and abs(value) < 2**24
-    ]
-    fits_a_branch = all(number in range(max(control.action.choices or 0, 64)) for number in numbers)
-    is_plain = len(numbers) == len(control.values) and (target != "unity" or fits_a_branch)
-    return Output(
-        control.action.name, control.values, numbers if is_plain else list(range(len(control.values)))
-    )
+    if head.axis:
+        return Output(head.action.name, range=(head.axis.low, head.axis.high))
+    numbers = [float(value) for value in head.values if isinstance(value, int | float) and abs(value) < 2**24]
+    fits_a_branch = all(number in range(max(head.action.choices or 0, 64)) for number in numbers)
+    is_plain = len(numbers) == len(head.values) and (target != "unity" or fits_a_branch)
+    return Output(head.action.name, head.values, numbers if is_plain else list(range(len(head.values))))
 
 
-def _tests(clone: Clone, inputs: list[Input], outputs: list[Output]) -> list[TestStep]:
-    pipeline, random, tests = clone.policy.pipeline, np.random.default_rng(0), []
+def _tests(runner: PolicyRunner, inputs: list[Input], outputs: list[Output]) -> list[TestStep]:
+    pipeline, random, tests = runner.policy.pipeline, np.random.default_rng(0), []
     choices = [output for output in outputs if output.codes]
-    places = {control.action.name: place for place, control in enumerate(pipeline.action_encoder.each)}
+    places = {name: place for place, name in enumerate(pipeline.action_encoder.names)}
     for step in range(TEST_STEPS):
         numbers = [_plausible(pipeline.observation_encoder, one, random) for one in inputs]
         seen = {
@@ -121,8 +109,8 @@ def _tests(clone: Clone, inputs: list[Input], outputs: list[Output]) -> list[Tes
             for size in sizes
             for value in range(size)
         ]
-        readings = clone.readings(seen, np.array([allowed]))[0]
-        chosen = [float(readings[places[one.name]]) for one in outputs]
+        actions = runner.step(seen, np.array([allowed]))[0]
+        chosen = [float(actions[places[one.name]]) for one in outputs]
         coded = [
             one.codes[int(value)] if one.codes else value for one, value in zip(outputs, chosen, strict=True)
         ]

@@ -10,9 +10,9 @@ import numpy as np
 from playprint.clones.exports import onnx_frames
 from playprint.clones.exports.manifest import ExportManifest, Output
 from playprint.clones.exports.onnx_nodes import INT64, UINT8, Graph, Translator
-from playprint.clones.runtime.graph import Op, Vector, each, join
+from playprint.clones.runtime.expressions import Op, Vector, apply, join
 from playprint.clones.runtime.policy import ClonePolicy
-from playprint.clones.runtime.step import Program, program
+from playprint.clones.runtime.program import Program, build_program
 from playprint.clones.runtime.tuning import Tuning
 from playprint.recordings.schema import Schema, Sensor
 
@@ -23,7 +23,7 @@ def plain(
     policy: ClonePolicy, schema: Schema, tuning: Tuning, manifest: ExportManifest
 ) -> tuple[Graph, dict[str, Any]]:
     """Return the graph, and what each of its tensors holds."""
-    graph, step = Graph(), program(policy, tuning)
+    graph, step = Graph(), build_program(policy, tuning)
     columns: dict[str, list[str]] = defaultdict(list)
     actions: dict[str, list[Output]] = defaultdict(list)
     for field in schema.observations:
@@ -46,15 +46,15 @@ def plain(
     given["temperature"] = (
         sample if tuning.temperature == 1 else graph.node("Mul", sample, tuning.temperature)
     )
-    sensed, eye_memory = _sensed(graph, policy, numbers, frames, memory, sizes)
+    observed, frame_memory = _observed(graph, policy, numbers, frames, memory, sizes)
     if memory:
         given["memory"] = graph.take(memory, sum(sizes), range(sizes[0]))
-    translator = _translator(graph, step, given | sensed, sample)
+    translator = _translator(graph, step, given | observed, sample)
     for column, outputs in actions.items():
         graph.output(column, translator.tensor(_coded(policy, step, outputs)), ["batch", len(outputs)])
     if memory:
         graph.output(
-            "next_memory", graph.join([translator.tensor(step.memory), *eye_memory]), ["batch", sum(sizes)]
+            "next_memory", graph.join([translator.tensor(step.memory), *frame_memory]), ["batch", sum(sizes)]
         )
     return graph, {
         **numbers,
@@ -69,7 +69,7 @@ def unity(
 
     So each agent is run as two rows, one of each kind, which have half of the memory each.
     """
-    graph, step = Graph(), program(policy, tuning, minds_gaps=False)
+    graph, step = Graph(), build_program(policy, tuning, may_be_missing=False)
     numbers, frames, layout = _unity_sensors(graph, schema, manifest)
     choices, axes = ([one for one in manifest.outputs if bool(one.codes) == kind] for kind in (True, False))
     declared = {action.name: action.choices or 0 for action in schema.actions}
@@ -78,7 +78,7 @@ def unity(
     masks = graph.input("action_masks", sum(branches)) if choices else None
     memory = graph.node("Flatten", graph.input("recurrent_in", 1, sum(sizes))) if sum(sizes) else None
 
-    once, eye_memory = _sensed(graph, policy, numbers, frames, memory, sizes)
+    once, frame_memory = _observed(graph, policy, numbers, frames, memory, sizes)
     if masks:
         places = [
             start + int(code)
@@ -119,7 +119,7 @@ def unity(
     if memory:
         remembered = translator.tensor(step.memory)
         remembered = (
-            graph.join([graph.reshape(remembered, sizes[0]), *eye_memory]) if eye_memory else remembered
+            graph.join([graph.reshape(remembered, sizes[0]), *frame_memory]) if frame_memory else remembered
         )
         graph.output("recurrent_out", graph.reshape(remembered, 1, sum(sizes)), ["batch", 1, sum(sizes)])
     return graph, layout | {"branch_sizes": branches}
@@ -155,7 +155,7 @@ def _unity_sensors(
     return numbers, frames, layout
 
 
-def _sensed(
+def _observed(
     graph: Graph,
     policy: ClonePolicy,
     numbers: Mapping[str, list[str]],
@@ -163,20 +163,21 @@ def _sensed(
     memory: str | None,
     sizes: tuple[int, int],
 ) -> tuple[dict[str, str], list[str]]:
-    """Return the program's `reading` and `sight`, and the eyes' next memory if they have one."""
-    given, eye_memory = {}, []
+    """Return the program's `observations` and `frame_embedding`, and the next memory of frames if there is one."""
+    given, frame_memory = {}, []
     if fields := policy.pipeline.observation_encoder.fields:
         places = {
             name: place for place, name in enumerate(name for names in numbers.values() for name in names)
         }
-        given["reading"] = graph.take(
+        given["observations"] = graph.take(
             graph.join(list(numbers)), len(places), [places[field.name] for field in fields]
         )
     if frames:
         last = graph.take(memory, sum(sizes), range(sizes[0], sum(sizes))) if memory and sizes[1] else None
-        given["sight"], grey = onnx_frames.sight(graph, policy, frames, last)
-        eye_memory = [grey] * bool(last)
-    return given, eye_memory
+        given["frame_embedding"], grey = onnx_frames.embed_frames(graph, policy, frames, last)
+        if last:
+            frame_memory.append(grey)
+    return given, frame_memory
 
 
 def _translator(graph: Graph, step: Program, given: Mapping[str, str], column: str) -> Translator:
@@ -186,12 +187,12 @@ def _translator(graph: Graph, step: Program, given: Mapping[str, str], column: s
 
 
 def _coded(policy: ClonePolicy, step: Program, outputs: Sequence[Output]) -> Vector:
-    places = {control.action.name: place for place, control in enumerate(policy.pipeline.action_encoder.each)}
+    places = {name: place for place, name in enumerate(policy.pipeline.action_encoder.names)}
     parts = []
     for output in outputs:
-        reading, codes = step.actions[places[output.name]], np.array(output.codes or [])
+        action, codes = step.actions[places[output.name]], np.array(output.codes or [])
         is_its_place = np.array_equal(codes, np.arange(len(codes)))
         parts.append(
-            reading if is_its_place else (each(Op.EQUAL, reading, np.arange(len(codes))) * codes).total()
+            action if is_its_place else (apply(Op.EQUAL, action, np.arange(len(codes))) * codes).total()
         )
     return join(parts)

@@ -7,7 +7,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from playprint.clones.runtime.graph import Op, Vector
+from playprint.clones.runtime.expressions import Op, Vector
 from playprint.support.arrays import Array, Ints
 
 OPSET, IR_VERSION = 9, 6

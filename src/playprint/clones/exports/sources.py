@@ -11,9 +11,9 @@ from string import Template
 import numpy as np
 
 from playprint.clones.exports.manifest import ExportManifest
-from playprint.clones.runtime.graph import Op
+from playprint.clones.runtime.expressions import Op
 from playprint.clones.runtime.policy import ClonePolicy
-from playprint.clones.runtime.step import program
+from playprint.clones.runtime.program import build_program
 from playprint.clones.runtime.tape import Tape
 from playprint.clones.runtime.tuning import Tuning
 from playprint.recordings.values import spelt
@@ -41,14 +41,16 @@ def csharp(policy: ClonePolicy, tuning: Tuning, manifest: ExportManifest, stem: 
         + "Clone"
     )
     fields = _fields(
-        Tape.of(program(policy, tuning)),
+        Tape.of(build_program(policy, tuning)),
         policy,
         manifest,
         text,
         listed,
         lambda items: f"new string[] {listed(items)}",
     )
-    return _filled("Clone.cs", fields | {"name": "_" * name[0].isdigit() + name})
+    if name[0].isdigit():
+        name = f"_{name}"
+    return _filled("Clone.cs", fields | {"name": name})
 
 
 def gdscript(policy: ClonePolicy, tuning: Tuning, manifest: ExportManifest, stem: str) -> str:
@@ -65,7 +67,7 @@ def gdscript(policy: ClonePolicy, tuning: Tuning, manifest: ExportManifest, stem
 
     return _filled(
         "clone.gd",
-        _fields(_in_fours(Tape.of(program(policy, tuning))), policy, manifest, text, listed, listed),
+        _fields(_in_fours(Tape.of(build_program(policy, tuning))), policy, manifest, text, listed, listed),
     )
 
 
@@ -96,14 +98,9 @@ def _fields(
         return listed("null" if own is None else row(text(spelt(value)) for value in own) for own in lists)
 
     pipeline, tests = policy.pipeline, manifest.tests
-    readings = dict(
-        zip(
-            (field.name for field in pipeline.observation_encoder.fields), tape.inputs["reading"], strict=True
-        )
-    )
-    actions = dict(
-        zip((control.action.name for control in pipeline.action_encoder.each), tape.actions, strict=True)
-    )
+    field_names = [field.name for field in pipeline.observation_encoder.fields]
+    observations = dict(zip(field_names, tape.inputs["observations"], strict=True))
+    actions = dict(zip(pipeline.action_encoder.names, tape.actions, strict=True))
     return {
         "tick": repr(float(manifest.tick_seconds or 0)),
         "temperature": repr(float(manifest.temperature)),
@@ -114,7 +111,7 @@ def _fields(
         "is_label": listed(
             str(bool(one.values) and one.codes != list(one.values or ())).lower() for one in manifest.outputs
         ),
-        "input_at": listed(str(readings[one.name]) for one in manifest.inputs),
+        "input_at": listed(str(observations[one.name]) for one in manifest.inputs),
         "output_at": listed(str(actions[one.name]) for one in manifest.outputs),
         **{f"{name}_at": registers.start for name, registers in tape.inputs.items()},
         **{f"{name}_size": len(registers) for name, registers in tape.inputs.items()},
@@ -122,7 +119,7 @@ def _fields(
         "registers": len(tape.registers),
         "widest": tape.code[:, [2, 5]].max(),
         "code": _packed(tape.code, "<i4"),
-        "places": _packed(tape.places, "<i4"),
+        "places": _packed(tape.addresses, "<i4"),
         "constants": _packed(tape.registers[: tape.constants], "<f8"),
         "weights": _packed(tape.weights, "<f4"),
         "codes": _packed([code for one in manifest.outputs for code in one.codes or ()], "<f8"),

@@ -129,9 +129,10 @@ def _of_outputs(tensors: _Tensors, continuous: int, branches: list[int], memory:
     if len(wanted) == 2:
         yield "it has neither continuous_actions nor discrete_actions"
     for name, shape in wanted.items():
-        yield from list(tensors.faults(name, shape)) or [f"{name} must be a constant"] * (
-            tensors.constant(name) is None
-        )
+        if faults := list(tensors.faults(name, shape)):
+            yield from faults
+        elif tensors.constant(name) is None:
+            yield f"{name} must be a constant"
     if (version := tensors.constant("version_number")) is not None and version.ravel().tolist() != [3]:
         yield f"its version_number is {listing(version.ravel())}, not 3"
     if memory:

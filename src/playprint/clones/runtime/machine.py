@@ -1,10 +1,10 @@
-"""Running a tape in Python, for one game or many."""
+"""The interpreter of a tape, for one game or many. The templates in `exports/` hold those for C# and GDScript."""
 
 import math
 
 import numpy as np
 
-from playprint.clones.runtime.graph import Op
+from playprint.clones.runtime.expressions import Op
 from playprint.clones.runtime.tape import Tape
 from playprint.support.arrays import Floats, Ints
 from playprint.support.compiled import inlined, kernel
@@ -12,66 +12,71 @@ from playprint.support.compiled import inlined, kernel
 
 class Machine:
     def __init__(self, tape: Tape) -> None:
-        self.tape, self.registers = tape, tape.registers.copy()
-        self.sums = np.empty(tape.code[:, 2].max(), np.float32)
+        self.tape = tape
+        self.registers = tape.registers.copy()
+        self.sums = np.empty(max(instruction.size for instruction in tape.instructions), np.float32)
         self.starts = (
-            tape.inputs["reading"].start,
+            tape.inputs["observations"].start,
             tape.actions.start,
             tape.inputs["memory"].start,
             tape.memory.start,
         )
 
-    def run(self, given: Floats, layout: Ints, memory: Floats, actions: Floats) -> None:
-        """Each row of `layout` says where in `given` one game's inputs are, all but its `memory`, which is updated."""
+    def run(self, inputs: Floats, layout: Ints, memory: Floats, actions: Floats) -> None:
+        """Make one decision in each game.
+
+        Args:
+            inputs: All the games' inputs but their memory, in one flat array.
+            layout: Where in `inputs` each game's are, in the program's order. Shape (games, inputs).
+            memory: Shape (games, memory). It is updated.
+            actions: Shape (games, actions). It is filled in.
+        """
         tape = self.tape
         _run(
-            tape.code,
-            tape.places,
-            tape.weights,
-            self.registers,
-            self.sums,
+            tape.code, tape.addresses, tape.weights, self.registers, self.sums,
             *self.starts,
-            given,
-            layout,
-            memory,
-            actions,
-        )
+            inputs, layout, memory, actions,
+        )  # fmt: skip
 
 
 @kernel
 def _run(
-    code: Ints, places: Ints, weights: Floats, registers: Floats, sums: Floats,
+    code: Ints, addresses: Ints, weights: Floats, registers: Floats, sums: Floats,
     first_input: int, first_action: int, old_memory: int, new_memory: int,
-    given: Floats, layout: Ints, memory: Floats, actions: Floats,
+    inputs: Floats, layout: Ints, memory: Floats, actions: Floats,
 ) -> None:  # fmt: skip
     for game in range(len(layout)):
         for i in range(layout.shape[1]):
-            registers[first_input + i] = given[layout[game, i]]
+            registers[first_input + i] = inputs[layout[game, i]]
         for i in range(memory.shape[1]):
             registers[old_memory + i] = memory[game, i]
         for line in range(len(code)):
-            op, size, count, data = code[line, 0], code[line, 2], code[line, 5], code[line, 6]
-            out, a, b = (
-                registers[code[line, 1] :][:size],
-                registers[code[line, 3] :],
-                registers[code[line, 4] :],
-            )
+            # The columns are the fields of `Instruction`.
+            op = code[line, 0]
+            size = code[line, 2]
+            out = registers[code[line, 1] :][:size]
+            a = registers[code[line, 3] :]
+            b = registers[code[line, 4] :]
+            a_size = code[line, 5]
+            data = code[line, 6]
             if op == Op.TAKE:
                 for i in range(size):
-                    out[i] = registers[places[data + i]]
+                    out[i] = registers[addresses[data + i]]
             elif op == Op.DENSE:
-                _dense(out, a[:count], b, weights[data:], sums)
+                _dense(out, a[:a_size], b, weights[data:], sums)
             elif op == Op.TOTAL:
                 out[0] = 0
-                for i in range(count):
+                for i in range(a_size):
                     out[0] += a[i]
             elif op == Op.PICK:
                 best = 0
-                for i in range(count):
-                    out[i], best = 0, i if a[i] > a[best] else best
+                for i in range(a_size):
+                    out[i] = 0
+                    if a[i] > a[best]:
+                        best = i
                 out[best] = 1
             else:
-                _each(op, out, a, b)
+                _elementwise(op, out, a, b)
         for i in range(memory.shape[1]):
             memory[game, i] = registers[new_memory + i]
         for i in range(actions.shape[1]):
@@ -80,12 +85,14 @@ def _run(
 
 @inlined
 def _dense(out: Floats, inputs: Floats, bias: Floats, matrix: Floats, sums: Floats) -> None:
+    """Sum in single precision, and pass over the many inputs that are zero."""
     size = len(out)
     for j in range(size):
         sums[j] = 0
     for i in range(len(inputs)):
         if inputs[i] != 0:
-            factor, row = np.float32(inputs[i]), matrix[i * size :]
+            factor = np.float32(inputs[i])
+            row = matrix[i * size :]
             for j in range(size):
                 sums[j] += factor * row[j]
     for j in range(size):
@@ -93,24 +100,32 @@ def _dense(out: Floats, inputs: Floats, bias: Floats, matrix: Floats, sums: Floa
 
 
 @inlined
-def _each(op: int, out: Floats, a: Floats, b: Floats) -> None:
+def _elementwise(op: int, out: Floats, a: Floats, b: Floats) -> None:
     for i in range(len(out)):
         x, y = a[i], b[i]
-        if op <= Op.DIVIDE:
-            out[i] = (
-                x + y
-                if op == Op.ADD
-                else x - y
-                if op == Op.SUBTRACT
-                else x * y
-                if op == Op.MULTIPLY
-                else x / y
-            )
-        elif op <= Op.EQUAL:
-            out[i] = max(x, y) if op == Op.MAX else min(x, y) if op == Op.MIN else 1.0 * (x == y)
-        elif op <= Op.LOG:
-            out[i] = (
-                (x if x == x else 0.0) if op == Op.KNOWN else math.exp(x) if op == Op.EXP else math.log(x)
-            )
+        if op == Op.ADD:
+            out[i] = x + y
+        elif op == Op.SUBTRACT:
+            out[i] = x - y
+        elif op == Op.MULTIPLY:
+            out[i] = x * y
+        elif op == Op.DIVIDE:
+            out[i] = x / y
+        elif op == Op.MAX:
+            out[i] = max(x, y)
+        elif op == Op.MIN:
+            out[i] = min(x, y)
+        elif op == Op.EQUAL:
+            out[i] = 1.0 if x == y else 0.0
+        elif op == Op.KNOWN:
+            out[i] = x if x == x else 0.0
+        elif op == Op.EXP:
+            out[i] = math.exp(x)
+        elif op == Op.LOG:
+            out[i] = math.log(x)
+        elif op == Op.SQRT:
+            out[i] = math.sqrt(x)
+        elif op == Op.COS:
+            out[i] = math.cos(x)
         else:
-            out[i] = math.sqrt(x) if op == Op.SQRT else math.cos(x) if op == Op.COS else np.floor(x)
+            out[i] = np.floor(x)

@@ -1,130 +1,138 @@
-"""One clone's network, in NumPy: what it expects of recorded steps."""
+"""One player's policy: a network with that player's weights, evaluated in NumPy on recorded steps."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
-from playprint.clones import network
-from playprint.clones.encoding.actions import ActionEncoder
+from playprint.clones.distribution import ActionDistribution, AxisRegression, axis_mixture, outcome_logits
+from playprint.clones.encoding.actions import ALL_HEADS
 from playprint.clones.encoding.pipeline import EncodedSteps, FeaturePipeline
-from playprint.clones.network import NUMPY
-from playprint.support.arrays import Array, Flags, Floats, Ints
+from playprint.clones.layers import NUMPY, Autoregression, PatchConvNet
+from playprint.clones.runtime.expressions import Vector
+from playprint.support.arrays import Array, Floats
 
-EVERY = slice(None)
+Values = TypeVar("Values")
 
 
 @dataclass(frozen=True)
-class Forecast:
-    """Shapes (steps, actions, outcomes), and (steps, actions, bells) for the logits, means and widths of moves."""
+class NetworkOutputs(Generic[Values]):
+    heads: Values  # `ActionEncoder.output_size` numbers for each step
+    context: Values | None = None  # for a policy with an `Autoregression`
 
-    logits: Floats
-    bells: tuple[Floats, Floats, Floats] | None
 
-    def likeliest(
-        self, action_encoder: ActionEncoder, before: Floats, which: slice = EVERY
-    ) -> tuple[Ints, Floats]:
-        """Return the outcomes and readings."""
-        outcome = self.logits.argmax(axis=2)
-        if self.bells is None:
-            return outcome, outcome.astype(float)
-        logits, means, _ = self.bells
-        value = np.take_along_axis(means, logits.argmax(axis=2)[..., None], axis=2)[..., 0]
-        centre, spread, low, high, _ = action_encoder.travels[:, which]
-        moved = np.minimum(np.maximum(centre + spread * value, low), high)
-        listed = action_encoder.listed[which][np.arange(outcome.shape[1]), outcome]
-        return outcome, np.where(
-            outcome < action_encoder.hold, listed, np.where(outcome == action_encoder.hold, before, moved)
-        )
+class PolicyNetwork(Protocol):
+    """The forward pass in its two forms, which must agree. `CloneMethod` documents them."""
+
+    def forward(
+        self, policy: "ClonePolicy", features: Floats, frame_embedding: Floats | None
+    ) -> NetworkOutputs[Floats]: ...
+
+    def forward_program(
+        self, policy: "ClonePolicy", features: Vector, frame_embedding: Vector
+    ) -> NetworkOutputs[Vector]: ...
 
 
 @dataclass(frozen=True)
 class Activations:
-    outputs: Floats  # (steps, actions, outputs)
-    intent: Floats | None
-    drift: Floats | None
+    outputs: Floats  # (steps, actions, head_size)
+    context: Floats | None
+    axis_predictions: Floats | None  # (steps, actions), or None if no action is an axis
 
 
 @dataclass(frozen=True)
 class ClonePolicy:
-    """`weights` has the player's style in it already."""
+    """What scoring, playing and exporting know of a clone, whatever its method.
 
+    Attributes:
+        weights: The player's, in whatever form `network` wants them.
+        autoregression: Without one, the actions of a step are independent.
+        convnet: Without one, a frame's embedding is its image, flattened.
+    """
+
+    network: PolicyNetwork
     pipeline: FeaturePipeline
     weights: dict[str, Array]
+    autoregression: Autoregression | None = None
+    convnet: PatchConvNet | None = None
+
+    def __post_init__(self) -> None:
+        assert self.pipeline.knows_previous_step or not self.autoregression, "autoregression needs memory"
 
     @cached_property
-    def sight_size(self) -> int:
-        frame_encoder = self.pipeline.frame_encoder
-        return (
-            self.sight(
-                np.zeros((1, *frame_encoder.backdrop.shape[:2], frame_encoder.shape[2] + 1), np.uint8)
-            ).size
-            if frame_encoder
-            else 0
-        )
+    def axis_regression(self) -> AxisRegression:
+        return AxisRegression.from_weights(self.weights)
 
-    def sight(self, glimpses: Array) -> Floats:
-        """Return what the first layer takes from the screen."""
+    @property
+    def frame_embedding_size(self) -> int:
+        return int(self.convnet.projection.shape[1]) if self.convnet else self.pipeline.image_size
+
+    def embed_frames(self, frame_pairs: Array) -> Floats:
+        """Return shape (steps, frame_embedding_size)."""
         assert self.pipeline.frame_encoder
-        pictures = self.pipeline.frame_encoder.pictures(glimpses)
-        return (
-            network.looked_at(NUMPY, self.weights, pictures)
-            if self.pipeline.memory
-            else pictures.reshape(len(pictures), -1)
-        )
+        images = self.pipeline.frame_encoder.images(frame_pairs)
+        if self.convnet:
+            return np.asarray(self.convnet.embed(NUMPY, images))
+        return images.reshape(len(images), -1)
 
-    def think(self, features: Floats, glimpses: Array | None) -> Activations:
-        pipeline, weights = self.pipeline, self.weights
-        pictures = (
-            pipeline.frame_encoder.pictures(glimpses)
-            if pipeline.frame_encoder and glimpses is not None
-            else None
-        )
-        if pipeline.memory:
-            outputs, intent = network.styled_outputs(
-                NUMPY, weights, weights, features, pipeline.observation_encoder.directions(features), pictures
-            )
-        else:
-            if pictures is not None:
-                features = np.concatenate([features, pictures.reshape(len(features), -1)], axis=1)
-            outputs, intent = network.paper_outputs(NUMPY, weights, features), None
-        drift = features @ weights["drift"] + weights["drift_bias"] if pipeline.action_encoder.bells else None
-        return Activations(
-            outputs.reshape(len(features), len(pipeline.action_encoder.each), -1), intent, drift
-        )
-
-    def expect(self, thought: Activations, steps: EncodedSteps) -> Forecast:
-        """Forecast each action, knowing the player's own earlier actions of the same step."""
-        outputs = thought.outputs
-        if thought.intent is not None:
-            outputs = network.knowing_earlier(NUMPY, self.weights, outputs, thought.intent, steps.said)
-        return self._forecast(outputs, thought, steps.last_said, steps.allowed, EVERY)
-
-    def likeliest(self, thought: Activations, steps: EncodedSteps) -> Floats:
-        """Choose each action in turn, with no knowledge of what the player did on this step."""
-        action_encoder, intent = self.pipeline.action_encoder, thought.intent
-        if intent is None:
-            return self.expect(thought, steps).likeliest(action_encoder, steps.before)[1]
-        reading = np.empty_like(steps.before)
-        for one in (slice(n, n + 1) for n in range(len(action_encoder.each))):
-            outputs = thought.outputs[:, one] + network.follow_on(
-                NUMPY, self.weights, intent.copy(), one
-            ).swapaxes(0, 1)
-            forecast = self._forecast(outputs, thought, steps.last_said[:, one], steps.allowed[:, one], one)
-            outcome, reading[:, one] = forecast.likeliest(action_encoder, steps.before[:, one], one)
-            said = action_encoder.say(outcome, reading[:, one], steps.before[:, one], one)
-            intent = intent + network.heard(self.weights, said, one)[0]
-        return reading
-
-    def _forecast(
-        self, outputs: Floats, thought: Activations, last_said: Floats, allowed: Flags, which: slice
-    ) -> Forecast:
+    def activations(self, steps: EncodedSteps) -> Activations:
         action_encoder = self.pipeline.action_encoder
-        remembered = last_said if self.pipeline.memory else None
-        logits = network.outcome_logits(action_encoder, outputs, remembered, allowed.astype(np.float32))
-        if thought.drift is None or not action_encoder.is_axis[which].any():
-            return Forecast(logits, None)
-        reach, sharpest = self.weights["reach"][which], action_encoder.sharpest[which]
-        return Forecast(
-            logits, network.bells(NUMPY, action_encoder, outputs, thought.drift[:, which], reach, sharpest)
+        frame_embedding = self.embed_frames(steps.frame_pairs) if self.pipeline.frame_encoder else None
+        outputs = self.network.forward(self, steps.features, frame_embedding)
+        return Activations(
+            outputs=outputs.heads.reshape(len(steps), len(action_encoder.heads), -1),
+            context=outputs.context,
+            axis_predictions=self.axis_regression.predict(steps.features)
+            if action_encoder.components
+            else None,
         )
+
+    def distribution(self, activations: Activations, steps: EncodedSteps) -> ActionDistribution:
+        """Return each action's distribution, given the player's own earlier actions of the same step."""
+        outputs = activations.outputs
+        if self.autoregression:
+            outputs = self.autoregression.teacher_forced(NUMPY, outputs, activations.context, steps.encoded)
+        return self._distribution(outputs, activations, steps, ALL_HEADS)
+
+    def greedy_actions(self, activations: Activations, steps: EncodedSteps) -> Floats:
+        """Choose each action's likeliest value in turn, with no knowledge of what the player did on this step."""
+        action_encoder = self.pipeline.action_encoder
+        if not self.autoregression:
+            _, actions = self.distribution(activations, steps).greedy(action_encoder, steps.previous_actions)
+            return actions
+
+        context = activations.context
+        assert context is not None
+        actions = np.empty_like(steps.previous_actions)
+        for index in range(len(action_encoder.heads)):
+            head = slice(index, index + 1)
+            previous = steps.previous_actions[:, head]
+            outputs = activations.outputs[:, head] + self.autoregression.correction(
+                NUMPY, context.copy(), head
+            )
+            distribution = self._distribution(outputs, activations, steps, head)
+            outcome, actions[:, head] = distribution.greedy(action_encoder, previous, head)
+            encoded = action_encoder.encode(outcome, actions[:, head], previous, head)
+            context = context + self.autoregression.embed(encoded, head)[0]
+        return actions
+
+    def _distribution(
+        self, outputs: Floats, activations: Activations, steps: EncodedSteps, heads: slice
+    ) -> ActionDistribution:
+        """`outputs` are those of `heads` only."""
+        action_encoder = self.pipeline.action_encoder
+        previous_encoded = steps.previous_encoded[:, heads] if self.pipeline.knows_previous_step else None
+        allowed = steps.allowed[:, heads].astype(np.float32)
+        logits = outcome_logits(action_encoder, outputs, previous_encoded, allowed)
+        if activations.axis_predictions is None or not action_encoder.is_axis[heads].any():
+            return ActionDistribution(logits, None)
+        mixture = axis_mixture(
+            NUMPY,
+            action_encoder,
+            outputs,
+            activations.axis_predictions[:, heads],
+            self.axis_regression.residual_std[heads],
+            action_encoder.min_component_std[heads],
+        )
+        return ActionDistribution(logits, mixture)

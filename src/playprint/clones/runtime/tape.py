@@ -1,24 +1,31 @@
-"""A program as flat arrays, which a machine of a few dozen lines can run in any language."""
+"""A program compiled to flat arrays, which an interpreter of a few dozen lines can run in any language."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from playprint.clones.runtime.graph import Op, Vector, in_order
-from playprint.clones.runtime.step import Program
-from playprint.support.arrays import Array, Floats, Ints, offsets
+from playprint.clones.runtime.expressions import Op, Vector, topological_order
+from playprint.clones.runtime.program import Program
+from playprint.support.arrays import Array, Floats, Ints
+
+
+class Instruction(NamedTuple):
+    """Writes `size` registers from `out` on, and reads those from `a` and `b` on."""
+
+    op: int
+    out: int
+    size: int
+    a: int
+    b: int
+    a_size: int  # how many registers DENSE, TOTAL and PICK read from `a` on
+    data: int  # where DENSE's matrix begins in `Tape.weights`, or TAKE's addresses in `Tape.addresses`
 
 
 @dataclass(frozen=True)
 class Tape:
-    """An instruction is (op, out, size, a, b, count, data).
-
-    It writes `size` registers from `out` on, and reads those from `a` and `b` on. DENSE, TOTAL and PICK read
-    `count` from `a`. `data` is where DENSE's matrix begins in `weights`, or TAKE's registers in `places`.
-    """
-
-    code: Ints
-    places: Ints
+    code: Ints  # a row for each `Instruction`
+    addresses: Ints
     weights: Floats
     registers: Floats  # as they are before the first step
     constants: int  # how many registers at the start never change
@@ -30,67 +37,91 @@ class Tape:
     def of(cls, program: Program) -> "Tape":
         return _Assembler(program).tape()
 
+    @property
+    def instructions(self) -> list[Instruction]:
+        return [Instruction(*row) for row in self.code.tolist()]
+
 
 class _Assembler:
-    """Taking and joining only shuffle addresses. They become an instruction when arithmetic needs them in a row."""
+    """Taking and joining only shuffle addresses. They cost an instruction when arithmetic needs them in a row."""
 
     def __init__(self, program: Program) -> None:
-        self.program, self.vectors = program, in_order([program.actions, program.memory])
-        self.code: list[tuple[int, ...]] = []
-        self.places: list[int] = []
+        self.program = program
+        self.code: list[Instruction] = []
+        self.taken: list[int] = []
         self.weights: list[Array] = []
         self.addresses: dict[Vector, Ints] = {}
-        self.used = 0
+        self.register_count = 0
 
     def tape(self) -> Tape:
-        constants = [one for one in self.vectors if one.op == Op.CONSTANT]
-        for one in (*constants, *self.program.inputs.values()):
-            self.addresses[one] = np.array(self._fresh(one.size), dtype=np.int64)
-        for one in self.vectors:
-            if one not in self.addresses:
-                self.addresses[one] = self._computed(one)
-        actions, memory = (
-            self._copied(self.addresses.get(one, np.empty(0, np.int64)))
-            for one in (self.program.actions, self.program.memory)
-        )
-        values = np.concatenate([one.data for one in constants])
-        edges = (len(values) + offsets(np.array([one.size for one in self.program.inputs.values()]))).tolist()
+        program = self.program
+        vectors = topological_order([program.actions, program.memory])
+        constants = [vector for vector in vectors if vector.op == Op.CONSTANT]
+        for constant in constants:
+            self._place(constant)
+        inputs = {name: self._place(vector) for name, vector in program.inputs.items()}
+        for vector in vectors:
+            if vector not in self.addresses:
+                self.addresses[vector] = self._compile(vector)
+        nothing = np.empty(0, np.int64)
+        actions = self._copy(self.addresses.get(program.actions, nothing))
+        memory = self._copy(self.addresses.get(program.memory, nothing))
+        values = np.concatenate([constant.data for constant in constants])
         return Tape(
-            np.array(self.code, dtype=np.int32),
-            np.array(self.places, dtype=np.int32),
-            np.concatenate(self.weights),
-            np.pad(values, (0, self.used - len(values))),
-            len(values),
-            dict(zip(self.program.inputs, map(range, edges, edges[1:]), strict=True)),
-            actions,
-            memory,
+            code=np.array(self.code, dtype=np.int32),
+            addresses=np.array(self.taken, dtype=np.int32),
+            weights=np.concatenate(self.weights),
+            registers=np.pad(values, (0, self.register_count - len(values))),
+            constants=len(values),
+            inputs=inputs,
+            actions=actions,
+            memory=memory,
         )
 
-    def _computed(self, one: Vector) -> Ints:
-        inputs = [self.addresses[source] for source in one.inputs]
-        if one.op == Op.JOIN:
-            return np.concatenate(inputs)
-        if one.op == Op.TAKE:
-            return inputs[0][one.data]
-        if one.op >= Op.ADD:
-            inputs = [np.broadcast_to(addresses, one.size) for addresses in inputs]
-        firsts, out = [self._in_a_row(addresses) for addresses in inputs], self._fresh(one.size)
+    def _place(self, vector: Vector) -> range:
+        registers = self._allocate(vector.size)
+        self.addresses[vector] = np.array(registers, dtype=np.int64)
+        return registers
+
+    def _compile(self, vector: Vector) -> Ints:
+        """Return the address of each of its elements."""
+        operands = [self.addresses[source] for source in vector.inputs]
+        if vector.op == Op.JOIN:
+            return np.concatenate(operands)
+        if vector.op == Op.TAKE:
+            return operands[0][vector.data]
+        is_elementwise = vector.op >= Op.ADD
+        if is_elementwise:
+            operands = [np.broadcast_to(addresses, vector.size) for addresses in operands]
+        starts = [self._contiguous(addresses) for addresses in operands]
+        out = self._allocate(vector.size)
         self.code.append(
-            (one.op, out.start, one.size, firsts[0], firsts[-1], len(inputs[0]), sum(map(len, self.weights)))
+            Instruction(
+                vector.op,
+                out.start,
+                vector.size,
+                a=starts[0],
+                b=starts[-1],
+                a_size=len(operands[0]),
+                data=sum(map(len, self.weights)),
+            )
         )
-        if one.data is not None:
-            self.weights.append(one.data.ravel())
+        if vector.data is not None:
+            self.weights.append(vector.data.ravel())
         return np.array(out)
 
-    def _in_a_row(self, addresses: Ints) -> int:
-        return int(addresses[0]) if (np.diff(addresses) == 1).all() else self._copied(addresses).start
+    def _contiguous(self, addresses: Ints) -> int:
+        """Return the first of consecutive registers that hold these values."""
+        if (np.diff(addresses) == 1).all():
+            return int(addresses[0])
+        return self._copy(addresses).start
 
-    def _copied(self, addresses: Ints) -> range:
-        out = self._fresh(len(addresses))
-        self.code.append((Op.TAKE, out.start, len(out), 0, 0, 0, len(self.places)))
-        self.places += addresses.tolist()
+    def _copy(self, addresses: Ints) -> range:
+        out = self._allocate(len(addresses))
+        self.code.append(Instruction(Op.TAKE, out.start, len(out), a=0, b=0, a_size=0, data=len(self.taken)))
+        self.taken += addresses.tolist()
         return out
 
-    def _fresh(self, size: int) -> range:
-        self.used += size
-        return range(self.used - size, self.used)
+    def _allocate(self, size: int) -> range:
+        self.register_count += size
+        return range(self.register_count - size, self.register_count)

@@ -31,7 +31,7 @@ def results(answers: Sequence[Answer], notes: Sequence[str]) -> SurveyResults:
         by_confidence={
             level: _recognition([one for one in answers if one.confidence == level]) for level in CONFIDENCES
         },
-        notes=[*notes, *[caveat] * (len(answers) > participants)],
+        notes=[*notes, caveat] if len(answers) > participants else list(notes),
     )
 
 

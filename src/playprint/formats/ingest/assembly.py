@@ -8,11 +8,11 @@ from statistics import median
 import numpy as np
 import pyarrow as pa
 
-from playprint.formats.ingest import file_warnings
-from playprint.formats.ingest.inference import case_twins, describe_actions, fields_of
-from playprint.formats.ingest.ordering import Ordered, put_in_order
+from playprint.formats.ingest import diagnostics
+from playprint.formats.ingest.label_normalisation import normalise_labels
+from playprint.formats.ingest.ordering import OrderedSource, put_in_order
 from playprint.formats.ingest.roles import UNUSED, column_named
-from playprint.formats.ingest.spellings import with_one_spelling
+from playprint.formats.ingest.schema_inference import infer_actions, infer_fields, on_similar_labels
 from playprint.formats.options import ReadOptions
 from playprint.formats.source import Source
 from playprint.recordings.episodes import Episodes
@@ -27,7 +27,7 @@ LONG_VECTOR = 1000
 
 
 @dataclass(frozen=True)
-class Table:
+class InputTable:
     """A source, and the names for its player and episode if it has no such columns."""
 
     source: Source
@@ -37,7 +37,7 @@ class Table:
     options: ReadOptions
 
 
-def assemble(name: str, tables: Sequence[Table], notes: Sequence[str]) -> Recording:
+def assemble(name: str, tables: Sequence[InputTable], notes: Sequence[str]) -> Recording:
     sources, options = (
         _with_every_key([table.source for table in tables]),
         max((table.options for table in tables), key=len),
@@ -48,11 +48,11 @@ def assemble(name: str, tables: Sequence[Table], notes: Sequence[str]) -> Record
         field
         for column in columns
         if column.name.startswith(("obs_", "act_"))
-        for field in fields_of(column.name, column.type, conformed)
+        for field in infer_fields(column.name, column.type, conformed)
     ]
     _require_usable(name, [field.name for field in fields], partial)
-    conformed, spelling_notes = with_one_spelling(conformed)
-    actions, action_notes = describe_actions(
+    conformed, spelling_notes = normalise_labels(conformed)
+    actions, action_notes = infer_actions(
         [f for f in fields if f.column.startswith("act_")], conformed, options
     )
 
@@ -95,20 +95,20 @@ def assemble(name: str, tables: Sequence[Table], notes: Sequence[str]) -> Record
     notes = [
         *notes,
         *(note for source in sources for note in source.notes),
-        *file_warnings.on_uneven_timing([one.source.name for one in uneven]),
-        *file_warnings.on_durations({} if uneven else durations),
-        *file_warnings.on_confounding(
+        *diagnostics.on_uneven_timing([one.source.name for one in uneven]),
+        *diagnostics.on_durations({} if uneven else durations),
+        *diagnostics.on_confounding(
             "level",
             {
                 (episodes.players[player], level)
                 for player, level in zip(episodes.player.tolist(), episodes.level.tolist(), strict=True)
             },
         ),
-        *file_warnings.on_confounding("build", _builds(tables, ordered, sources)),
+        *diagnostics.on_confounding("build", _builds(tables, ordered, sources)),
         *spelling_notes,
         *action_notes,
-        *case_twins("player", episodes.players),
-        *case_twins("level", episodes.levels),
+        *on_similar_labels("player", episodes.players),
+        *on_similar_labels("level", episodes.levels),
     ]
     notes += [
         f"{field.column} is read as over {LONG_VECTOR:,} separate numbers. "
@@ -135,7 +135,7 @@ def _with_every_key(sources: Sequence[Source]) -> list[Source]:
 
 
 def _builds(
-    tables: Sequence[Table], ordered: Sequence[Ordered], sources: Sequence[Source]
+    tables: Sequence[InputTable], ordered: Sequence[OrderedSource], sources: Sequence[Source]
 ) -> Iterator[tuple[str, object]]:
     """Yield each player with each build that they played, which shows in a column of that name or in what it logs."""
     for table, one, source in zip(tables, ordered, sources, strict=True):
@@ -231,7 +231,7 @@ def _require_usable(name: str, fields: Sequence[str], partial: Sequence[str]) ->
 
 
 @dataclass
-class _Episode:
+class _JoinedEpisode:
     player: str
     name: str
     session: str
@@ -241,13 +241,13 @@ class _Episode:
     last_step: float = np.inf
 
 
-def _index(tables: Sequence[Table], ordered: Sequence[Ordered]) -> tuple[Episodes, list[Ints]]:
+def _index(tables: Sequence[InputTable], ordered: Sequence[OrderedSource]) -> tuple[Episodes, list[Ints]]:
     """Return the episodes, and for each table the index at which each of its stretches starts.
 
     A name that comes again in a later file is the same episode if its steps go on from there, as in
     a table cut into shards. If they start over, it is a new one.
     """
-    found: list[_Episode] = []
+    found: list[_JoinedEpisode] = []
     latest: dict[tuple[str, ...], int] = {}
     places: list[list[tuple[int, int]]] = []
     for table, one in zip(tables, ordered, strict=True):
@@ -262,7 +262,7 @@ def _index(tables: Sequence[Table], ordered: Sequence[Ordered]) -> tuple[Episode
         ):
             if key not in latest or first <= found[latest[key]].last_step:
                 latest[key] = len(found)
-                found.append(_Episode(key[0], key[1], key[2], key[3], table.label))
+                found.append(_JoinedEpisode(key[0], key[1], key[2], key[3], table.label))
             episode = found[latest[key]]
             places[-1].append((latest[key], episode.steps))
             episode.steps += length
@@ -281,9 +281,9 @@ def _index(tables: Sequence[Table], ordered: Sequence[Ordered]) -> tuple[Episode
     return episodes, [episodes.starts[place[number]] + offset for number, offset in pairs]
 
 
-def _make_names_unique(episodes: Sequence[_Episode]) -> None:
+def _make_names_unique(episodes: Sequence[_JoinedEpisode]) -> None:
     """Where a player's episodes share a name, put in front of it whatever tells them apart."""
-    namesakes: dict[tuple[str, str], list[_Episode]] = defaultdict(list)
+    namesakes: dict[tuple[str, str], list[_JoinedEpisode]] = defaultdict(list)
     for episode in episodes:
         namesakes[episode.player, episode.name].append(episode)
     for group in namesakes.values():

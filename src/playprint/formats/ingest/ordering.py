@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from playprint.formats.ingest import times
+from playprint.formats.ingest import time_parsing
 from playprint.formats.source import Source, abridged
 from playprint.recordings.schema import KEY_COLUMNS
 from playprint.recordings.values import as_numbers
@@ -19,7 +19,7 @@ UNEVEN_SHARE = 0.15
 
 
 @dataclass(frozen=True)
-class Ordered:
+class OrderedSource:
     """A table's stretches: rows that share player, episode, session and level, in order of play."""
 
     source: Source
@@ -36,7 +36,7 @@ class Ordered:
         return iter([self.source.load(columns).take(self.order)])
 
 
-def put_in_order(source: Source, time_unit: str = "s") -> Ordered:
+def put_in_order(source: Source, time_unit: str = "s") -> OrderedSource:
     keys = {name: _key(source, name) for name in KEY_COLUMNS if name in source.columns.names}
     codes = [key.indices.to_numpy() for key in keys.values()] or [np.zeros(source.rows, dtype=np.int8)]
     openers = np.flatnonzero(changes(*codes))
@@ -60,7 +60,7 @@ def put_in_order(source: Source, time_unit: str = "s") -> Ordered:
     durations = np.empty(0) if seconds is None else np.diff(seconds[order])[~opens[1:]]
     durations = durations[np.isfinite(durations)]
     typical = float(f"{np.median(durations):.6g}") if len(durations) else 0
-    return Ordered(
+    return OrderedSource(
         source,
         {name: key.take(order[starts]).dictionary_decode().to_pylist() for name, key in keys.items()},
         lengths,
@@ -92,11 +92,13 @@ def _key(source: Source, name: str) -> pa.DictionaryArray:
 def _steps_and_seconds(source: Source, unit: str) -> tuple[Floats | None, Floats | None]:
     names = source.columns.names
     if "step" not in names:
-        return None, _complete(source, "time", times.seconds(source, unit)) if "time" in names else None
+        return None, _complete(
+            source, "time", time_parsing.seconds(source, unit)
+        ) if "time" in names else None
     steps = _complete(source, "step", _step_numbers(source))
     # The steps give the order, so times that cannot be read cost only the step's duration.
     with suppress(PlayprintError):
-        return steps, times.seconds(source, unit) if "time" in names else None
+        return steps, time_parsing.seconds(source, unit) if "time" in names else None
     return steps, None
 
 

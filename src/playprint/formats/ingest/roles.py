@@ -38,7 +38,7 @@ def matches(column: str, pattern: str) -> bool:
     )
 
 
-def header_likeness(cell: str, options: ReadOptions) -> int:
+def header_score(cell: str, options: ReadOptions) -> int:
     """In a log of events, the actions' names are values and no sign of the header."""
     event = options.get("event_column") or ("event" if options.get("tick") else None)
     if event and plain(cell) == plain(event):

@@ -32,12 +32,9 @@ class Video:
             with suppress(extra("av", "video").FFmpegError):
                 for packet in container.demux(stream):
                     stamp = packet.dts if packet.pts is None else packet.pts
-                    stamps += [stamp] * (
-                        packet.size > 0
-                        and stamp is not None
-                        and not packet.is_corrupt
-                        and not packet.is_discard
-                    )
+                    is_shown = packet.size > 0 and not packet.is_corrupt and not packet.is_discard
+                    if is_shown and stamp is not None:
+                        stamps.append(stamp)
             if len(stamps) < 2 or not stream.width:
                 raise PlayprintError(f"{path} holds no video to speak of. Copy or record it again.")
             shrinkage = max(1, stream.height / LONGEST_SIDE, stream.width / LONGEST_SIDE)

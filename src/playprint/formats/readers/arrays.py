@@ -1,26 +1,19 @@
 """Play as arrays with a row for each step: from a researcher's own loop, or from an `.npz` file."""
 
-import zipfile
-import zlib
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from tokenize import TokenError
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from playprint.formats.ingest.roles import plain
-from playprint.formats.options import ReadOptions
 from playprint.formats.source import Source
 from playprint.recordings.frames import LARGEST_SIDE, is_picture
 from playprint.recordings.tables import as_column
 from playprint.support.arrays import Array
-from playprint.support.errors import PlayprintError, listing
+from playprint.support.errors import PlayprintError
 
-MOST_BYTES = 16 * 2**30
 _USUAL_NAMES = {
     "obs": ("observations", "observation", "states", "state", "vector_obs"),
     "obs_frames": ("visual_obs", "frames", "images", "pixels"),
@@ -34,61 +27,6 @@ _USUAL_NAMES = {
     "episode": ("episodes", "episode_ids", "episode_id"),
 }
 _STANDARD = {usual: name for name, spellings in _USUAL_NAMES.items() for usual in spellings}
-_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    ValueError,
-    EOFError,
-    OSError,
-    NotImplementedError,
-    RuntimeError,
-    TokenError,
-    SyntaxError,
-)
-
-
-def read_npz(path: Path, options: ReadOptions) -> Source:
-    """Frames are read from the file again whenever they are needed, so that a large folder fits in memory."""
-    if not path.stat().st_size:
-        return Source.holding(str(path), pa.table({}))
-    arrays, pickled = _load(path)
-    if pickled and not any(_standard(name).startswith("act") for name in arrays):
-        raise PlayprintError(
-            f"{path}: {listing(pickled)} would have to be unpickled, which is unsafe. Save plain arrays."
-        )
-    source = from_arrays(str(path), arrays, path.stem, lambda name: _load(path, name)[0][name])
-    return replace(
-        source,
-        notes=source.notes + (f"{path}: {listing(pickled)} was not read, as it is pickled.",) * bool(pickled),
-    )
-
-
-def _load(path: Path, only: str | None = None) -> tuple[dict[str, Array], list[str]]:
-    arrays, pickled = {}, []
-    try:
-        with zipfile.ZipFile(path) as archive:
-            members = [
-                one
-                for one in archive.infolist()
-                if one.filename.endswith(".npy") and only in (None, one.filename[:-4])
-            ]
-            if sum(one.file_size for one in members) > MOST_BYTES:
-                raise ValueError(f"it unpacks to over {MOST_BYTES >> 30} GB")
-            for member in members:
-                with archive.open(member) as file:
-                    try:
-                        arrays[member.filename[:-4]] = np.lib.format.read_array(file, allow_pickle=False)
-                    except ValueError as error:
-                        if "allow_pickle=False" not in str(error):
-                            raise
-                        pickled.append(member.filename[:-4])
-        if not members:
-            raise ValueError("it holds no arrays")
-    except (*_DAMAGE, MemoryError) as error:
-        raise PlayprintError(
-            f"{path} is not a readable .npz file ({error}). Copy or save it again."
-        ) from error
-    return arrays, pickled
 
 
 def from_arrays(
@@ -97,14 +35,14 @@ def from_arrays(
     """Episodes are named after `stem`, where flags say when they end. A single value holds for every step."""
     arrays = {key: _array(name, key, values) for key, values in given.items() if values is not None}
     lengths = {key: len(values) for key, values in arrays.items() if values.ndim}
-    acted = [key for key in lengths if _standard(key).startswith("act")] or list(lengths)
+    acted = [key for key in lengths if standard_name(key).startswith("act")] or list(lengths)
     steps = min((lengths[key] for key in acted), default=0)
     if not steps:
         return Source.holding(name, pa.table({}))
     columns: dict[str, Array] = {}
     screens, notes = {}, []
     for key, values in arrays.items():
-        standard = _standard(key)
+        standard = standard_name(key)
         is_seen = standard.startswith(("obs", "mask"))
         if not values.ndim:
             values = np.full(steps, values)
@@ -139,7 +77,7 @@ def from_arrays(
     return source
 
 
-def _standard(key: str) -> str:
+def standard_name(key: str) -> str:
     return _STANDARD.get(plain(key), plain(key))
 
 
@@ -169,7 +107,7 @@ def _with_episodes(columns: dict[str, Array], steps: int, stem: str) -> dict[str
         opens[1:] |= columns[flag][1:] if flag == "episode_starts" else columns[flag][:-1]
     if "episode" in columns or not opens.any():
         return columns
-    return columns | {"episode": np.char.add(f"{stem}/" * bool(stem), (opens.cumsum() + 1).astype(str))}
+    return columns | {"episode": np.char.add(f"{stem}/" if stem else "", (opens.cumsum() + 1).astype(str))}
 
 
 def _each_frame(name: str, key: str, read: Callable[[], Array]) -> Iterator[Array]:

@@ -8,14 +8,17 @@ from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from playprint.formats.ingest.roles import header_likeness
+from playprint.formats.ingest.roles import header_score
 from playprint.formats.options import ReadOptions
 from playprint.formats.source import Source, abridged, read_text, require_few_columns
+from playprint.recordings.schema import Schema
+from playprint.recordings.values import as_matrix, elements, is_vector
 from playprint.support.errors import PlayprintError
 
 SEPARATORS = ",\t;|"
@@ -57,6 +60,11 @@ def read(path: Path, options: ReadOptions) -> Source:
     return source
 
 
+def write_recording(file: BinaryIO, path: Path, schema: Schema, tables: Iterator[pa.Table]) -> None:
+    separator = "\t" if path.suffix.lower() == ".tsv" else ","
+    write(file, (_flattened(table, schema) for table in tables), separator)
+
+
 def write(file: BinaryIO, tables: Iterator[pa.Table], separator: str) -> None:
     for number, table in enumerate(tables):
         columns = [
@@ -65,6 +73,26 @@ def write(file: BinaryIO, tables: Iterator[pa.Table], separator: str) -> None:
         guarded = pa.table(columns, names=_guarded(pa.array(table.column_names)).to_pylist())
         settings = pyarrow.csv.WriteOptions(include_header=number == 0, delimiter=separator)
         pyarrow.csv.write_csv(guarded, file, settings)
+
+
+def _flattened(table: pa.Table, schema: Schema) -> pa.Table:
+    """Split each vector of features into numbered columns, and write any other nested value as JSON."""
+    columns = {}
+    for name in table.column_names:
+        column = table[name].combine_chunks()
+        field_names = [field.name for field in schema.fields.values() if field.column == name]
+        if field_names and is_vector(column.type):
+            element_type = elements(column).type
+            for field_name, values in zip(field_names, as_matrix(column, len(field_names)).T, strict=True):
+                columns[field_name] = pa.array(values, from_pandas=True).cast(element_type, safe=False)
+        elif pa.types.is_nested(column.type) or column.type in (pa.binary(), pa.large_binary()):
+            cells = [
+                None if cell is None else msgspec.json.encode(cell).decode() for cell in column.to_pylist()
+            ]
+            columns[name] = pa.array(cells, pa.string())
+        else:
+            columns[name] = column
+    return pa.table(columns)
 
 
 def _find_header(lines: list[str], options: ReadOptions) -> tuple[int, str, list[str]]:
@@ -77,9 +105,7 @@ def _find_header(lines: list[str], options: ReadOptions) -> tuple[int, str, list
 
     def merit(reading: tuple[int, str, list[str]]) -> tuple[int, int]:
         names = reading[2]
-        return max((header_likeness(name, options) for name in names if name), default=0), sum(
-            map(bool, names)
-        )
+        return max((header_score(name, options) for name in names if name), default=0), sum(map(bool, names))
 
     return max(readings, key=merit)
 

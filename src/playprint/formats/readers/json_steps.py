@@ -11,6 +11,7 @@ import pyarrow as pa
 from playprint.formats.options import ReadOptions
 from playprint.formats.readers import picaboo_json
 from playprint.formats.source import Source, abridged, read_text, require_few_columns
+from playprint.recordings.schema import Schema
 from playprint.support.errors import PlayprintError
 
 DEEPEST_NESTING = 32
@@ -27,12 +28,21 @@ def read(path: Path, options: ReadOptions) -> Source:
     return _source(path, documents, lambda row: f"line {lines[row]}")
 
 
+def write(file: BinaryIO, path: Path, schema: Schema, tables: Iterator[pa.Table]) -> None:
+    if picaboo_json.is_match_file(path):
+        _write_array(file, map(picaboo_json.as_frames, tables))
+    elif path.suffix.lower() == ".json":
+        _write_array(file, tables)
+    else:
+        write_lines(file, tables)
+
+
 def write_lines(file: BinaryIO, tables: Iterator[pa.Table]) -> None:
     for table in tables:
         file.write(msgspec.json.Encoder().encode_lines(table.to_pylist()))
 
 
-def write_array(file: BinaryIO, tables: Iterator[pa.Table]) -> None:
+def _write_array(file: BinaryIO, tables: Iterator[pa.Table]) -> None:
     for number, table in enumerate(tables):
         file.write(b",\n" if number else b"[\n")
         file.write(b",\n".join(map(msgspec.json.encode, table.to_pylist())))

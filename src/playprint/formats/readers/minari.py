@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 from gymnasium import spaces as gym
 from PIL import Image
 
-from playprint.formats.discovery import MINARI_HDF5
+from playprint.formats.layouts import MinariLayout
 from playprint.formats.options import ReadOptions
 from playprint.formats.source import Source, read_text
 from playprint.protocols import spaces
@@ -40,7 +40,7 @@ _BOOKKEEPING = (
 
 
 @dataclass(frozen=True)
-class _Episode:
+class _MinariEpisode:
     number: int
     parts: Any  # by name, whether an HDF5 group or a dict of Arrow's arrays
     metadata: Mapping[str, Any]
@@ -121,13 +121,13 @@ def _space(given: Mapping[str, Any]) -> spaces.Space:
     raise ValueError(f"it has a space of the kind {given['type']}")
 
 
-def _episodes(path: Path) -> Iterator[_Episode]:
-    if path.with_name(MINARI_HDF5).exists():
-        if not path.with_name(MINARI_HDF5).stat().st_size:
+def _episodes(path: Path) -> Iterator[_MinariEpisode]:
+    if path.with_name(MinariLayout.HDF5).exists():
+        if not path.with_name(MinariLayout.HDF5).stat().st_size:
             return
-        with extra("h5py", "minari").File(path.with_name(MINARI_HDF5), "r", locking=False) as file:
+        with extra("h5py", "minari").File(path.with_name(MinariLayout.HDF5), "r", locking=False) as file:
             for number in sorted(int(name.removeprefix("episode_")) for name in file):
-                yield _Episode(number, file[f"episode_{number}"], file[f"episode_{number}"].attrs)
+                yield _MinariEpisode(number, file[f"episode_{number}"], file[f"episode_{number}"].attrs)
         return
     for number in sorted(int(folder.name) for folder in path.parent.iterdir() if folder.name.isdecimal()):
         folder, tables = path.with_name(str(number)), []
@@ -143,7 +143,7 @@ def _episodes(path: Path) -> Iterator[_Episode]:
             name: table[name].combine_chunks()[: None if name in ("observations", "infos") else -1]
             for name in table.column_names
         }
-        yield _Episode(number, parts, json.loads(read_text(folder / "metadata.json")))
+        yield _MinariEpisode(number, parts, json.loads(read_text(folder / "metadata.json")))
 
 
 def _part(whole: Any, keys: spaces.Keys) -> Any:
@@ -171,7 +171,7 @@ def _values(stored: Any) -> Array:
     return np.asarray(stored.to_numpy(zero_copy_only=False))
 
 
-def _table(episode: _Episode, seen: spaces.Space, done: spaces.Space) -> pa.Table:
+def _table(episode: _MinariEpisode, seen: spaces.Space, done: spaces.Space) -> pa.Table:
     parts, steps = episode.parts, len(episode.parts["rewards"])
 
     def columns(space: spaces.Space, whole: str, prefix: str) -> Iterator[tuple[str, Array]]:

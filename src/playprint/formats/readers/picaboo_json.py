@@ -5,6 +5,7 @@ reads any form whose keys say which of its four numbers are the velocity, or els
 """
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -25,6 +26,10 @@ _PLAIN_KEYS = dict(
 )
 # Not in the paper. They let one file hold several players and matches.
 _OUR_KEYS = {"playerName": "player", "match": "episode"}
+
+
+def is_match_file(path: Path) -> bool:
+    return path.name.lower().endswith(SUFFIX)
 
 
 def is_frame(record: object) -> bool:

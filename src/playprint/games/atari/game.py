@@ -2,92 +2,87 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import count
 
 import numpy as np
 import pyarrow as pa
 
-from playprint.games.atari.agents import AGENTS, PLACES, Agent
-from playprint.games.atari.console import STEP_SECONDS, Console, rom_named
-from playprint.games.game import STEPS_PER_TABLE, Apart, Cast, Job, Maker, checked_choices, derived_seed
-from playprint.games.policies import Policy
+from playprint.games.atari.agents import AGENTS, JOYSTICK, POSITION_ADDRESSES, RandomAgent, ScriptedAgent
+from playprint.games.atari.emulator import STEP_SECONDS, Emulator, rom_named
+from playprint.games.game import GameOptions, GameRunner, Job, PlayerFactories, ProcessJob
+from playprint.games.policies import PlayerFactory, Policy, checked_actions
+from playprint.games.rollout import outcome_columns, rollout
+from playprint.games.seeds import derived_seed
 from playprint.recordings.player import Columns, Player
 from playprint.recordings.schema import Action, Schema
-from playprint.recordings.tables import as_table
 from playprint.support.errors import PlayprintError, require_choice
 
 KINDS = ("frames", "ram")
-JOYSTICK = "act_joystick"
 
 
-class Atari:
+def open_atari(title: str, options: GameOptions) -> GameRunner:
+    return Atari(title.casefold(), options.observe, options.level, options.like)
+
+
+class Atari(GameRunner):
     def __init__(self, title: str, observe: Sequence[str], level: str | None, like: Schema | None) -> None:
         for kind in observe:
             require_choice("observe", kind, KINDS)
         if level is not None:
             raise PlayprintError("An Atari game has no levels to choose from. Leave out --level.")
         self.rom = rom_named(title)
-        shown = {"frames" if field.shape else "ram" for field in like.observations} if like else set()
-        self.observed = [f"obs_{kind}" for kind in KINDS if kind in (observe or shown or ["frames"])]
-        self.keeps_frames = "obs_frames" in self.observed
-        self.usual_players = AGENTS if self.rom in PLACES else ("random",)
+        learned_from = {"frames" if field.shape else "ram" for field in like.observations} if like else set()
+        kept = observe or learned_from or ["frames"]
+        self.observed = [f"obs_{kind}" for kind in KINDS if kind in kept]
+        self.keeps_frames = "frames" in kept
+        self.usual_players = AGENTS if self.rom in POSITION_ADDRESSES else ("random",)
         self.players = tuple(dict.fromkeys([*self.usual_players, "random"]))
-        joystick = Action(JOYSTICK, choices=len(Console(self.rom, 0).actions))
+        joystick = Action(JOYSTICK, choices=len(Emulator(self.rom, 0).actions))
         self.schema = Schema((), (joystick,), f"atari:{self.rom.title().replace('_', '')}", STEP_SECONDS)
 
-    def jobs(self, cast: Cast, steps: int, seed: int) -> list[Job]:
-        jobs = {name: partial(self._play, name, make, steps, seed) for name, make in cast.items()}
-        return [job if cast[name] else Apart(job, steps) for name, job in jobs.items()]
+    def jobs(self, factories: PlayerFactories, steps: int, seed: int) -> list[Job]:
+        """Only the game's own players go to other processes, since any other may not be picklable."""
+        jobs: list[Job] = []
+        for name, factory in factories.items():
+            job = partial(self._play, name, factory, steps, seed)
+            jobs.append(job if factory else ProcessJob(job, steps))
+        return jobs
 
-    def _play(self, name: str, make: Maker | None, steps: int, seed: int) -> Iterator[pa.Table]:
-        console = Console(self.rom, derived_seed(seed, name))
-        player = (
-            make() if make else Agent(self.rom, name) if name in AGENTS else _Random(len(console.actions))
-        )
-        for episode in count(1):
-            console.reset()
-            player.reset(derived_seed(seed, episode, name))
-            rows: list[Columns] = []
-            for step in count():
-                seen = {"obs_ram": console.ram()[None]}
-                if make or self.keeps_frames:
-                    seen["obs_frames"] = console.frame()[None]
-                action = self._chosen(player, seen)
-                reward, terminated, truncated = console.step(action)
-                done = {
-                    JOYSTICK: action,
-                    "reward": float(reward),
-                    "terminated": terminated,
-                    "truncated": truncated,
-                }
-                rows.append(
-                    {"step": np.array([step])}
-                    | {column: seen[column] for column in self.observed}
-                    | {column: np.array([value]) for column, value in done.items()}
-                )
-                steps -= 1
-                if terminated or truncated or not steps or len(rows) == STEPS_PER_TABLE:
-                    yield as_table(rows, player=name, episode=f"{seed}-{episode}")
-                    rows = []
-                if not steps:
-                    return
-                if terminated or truncated:
-                    break
+    def _play(self, name: str, factory: PlayerFactory | None, steps: int, seed: int) -> Iterator[pa.Table]:
+        yield from rollout(_AtariActor(self, name, factory, seed), name, steps, seed)
 
-    def _chosen(self, player: Player | Policy, seen: Columns) -> int:
-        if isinstance(player, Policy):
-            chosen: Columns = {JOYSTICK: player.numbers({kind: seen[f"obs_{kind}"][0] for kind in KINDS}, 1)}
+
+class _AtariActor:
+    def __init__(self, game: Atari, name: str, factory: PlayerFactory | None, seed: int) -> None:
+        self.game = game
+        self.name = name
+        self.seed = seed
+        self.emulator = Emulator(game.rom, derived_seed(seed, name))
+        self.player = factory() if factory else self._own_player()
+        # The game's own players read only the memory, and a frame takes time to make.
+        self.needs_frames = game.keeps_frames or factory is not None
+
+    def reset(self, episode: int) -> None:
+        self.emulator.reset()
+        self.player.reset(derived_seed(self.seed, episode, self.name))
+
+    def step(self) -> Columns:
+        observations = {"obs_ram": self.emulator.ram()[None]}
+        if self.needs_frames:
+            observations["obs_frames"] = self.emulator.frame()[None]
+        action = self._choose(observations)
+        row = {column: observations[column] for column in self.game.observed}
+        row[JOYSTICK] = np.array([action])
+        return row | outcome_columns(*self.emulator.step(action))
+
+    def _own_player(self) -> Player:
+        if self.name in AGENTS:
+            return ScriptedAgent(self.game.rom, self.name)
+        return RandomAgent(len(self.emulator.actions))
+
+    def _choose(self, observations: Columns) -> int:
+        actions = self.game.schema.actions
+        if isinstance(self.player, Policy):
+            chosen = self.player.choose({kind: observations[f"obs_{kind}"][0] for kind in KINDS}, actions)
         else:
-            chosen = player.act(seen)
-        return int(checked_choices(chosen, self.schema.actions)[0])
-
-
-class _Random:
-    def __init__(self, actions: int) -> None:
-        self.actions = actions
-
-    def reset(self, seed: int) -> None:
-        self.random = np.random.default_rng(seed)
-
-    def act(self, observations: Columns, masks: Columns | None = None) -> Columns:
-        return {JOYSTICK: self.random.integers(self.actions, size=1)}
+            chosen = self.player.act(observations)
+        return int(checked_actions(chosen, actions)[0])

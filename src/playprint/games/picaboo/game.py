@@ -1,25 +1,30 @@
 """Recording Pic-a-boo without a screen."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import count
 
 import numpy as np
 import pyarrow as pa
 
-from playprint.games.game import Cast, Job, checked_choices, derived_seed
+from playprint.games.game import GameOptions, GameRunner, Job, PlayerFactories
 from playprint.games.picaboo.match import SCHEMA, PicabooMatch
 from playprint.games.picaboo.observations import COLUMNS, KINDS, kinds_with
 from playprint.games.picaboo.personas import PERSONAS, Persona
 from playprint.games.picaboo.rules import SEATS
-from playprint.games.policies import Policy
-from playprint.protocols.picaboo import CHOICES
+from playprint.games.policies import PlayerFactory, Policy, checked_actions
+from playprint.games.seeds import derived_seed
+from playprint.protocols.picaboo import ACTIONS, CHOICES
 from playprint.recordings.player import Columns, Player
 from playprint.recordings.schema import Schema
 from playprint.support.errors import PlayprintError, require_choice
 
 
-class Picaboo:
+def open_picaboo(argument: str, options: GameOptions) -> GameRunner:
+    return Picaboo(options.observe, options.level, options.like)
+
+
+class Picaboo(GameRunner):
     schema = SCHEMA
     players = usual_players = tuple(sorted(PERSONAS))
 
@@ -28,63 +33,66 @@ class Picaboo:
             require_choice("observe", kind, KINDS)
         if level is not None:
             raise PlayprintError("Pic-a-boo has only one room. Leave out --level.")
-        self.shown = kinds_with(like.observations) if like else []
-        self.observe = observe or self.shown or ["fair"]
-        self.observed = [column for kind in self.observe for column in COLUMNS[kind]]
-        self.keeps_frames = "pixels" in self.observe
+        learned_from = kinds_with(like.observations) if like else []
+        self.kept = observe or learned_from or ["fair"]
+        self.shown = [*learned_from, *self.kept]
+        self.observed = [column for kind in self.kept for column in COLUMNS[kind]]
+        self.keeps_frames = "pixels" in self.kept
 
-    def jobs(self, cast: Cast, steps: int, seed: int) -> list[Job]:
-        """Each guest plays three personas, as a persona does. Among weaker rivals it would look better."""
-        personas = {name: None for name, make in cast.items() if make is None}
-        guests = [
-            partial(self._matches, {name: make}, steps, derived_seed(seed, name))
-            for name, make in cast.items()
-            if make
-        ]
-        return [partial(self._matches, personas, steps, seed)] * bool(personas) + [*guests]
+    def jobs(self, factories: PlayerFactories, steps: int, seed: int) -> list[Job]:
+        """Any other player faces three personas, as a persona does. Among weaker rivals it would look better."""
+        jobs: list[Job] = []
+        if personas := {name: None for name, factory in factories.items() if factory is None}:
+            jobs.append(partial(self._play, personas, steps, seed))
+        for name, factory in factories.items():
+            if factory:
+                jobs.append(partial(self._play, {name: factory}, steps, derived_seed(seed, name)))
+        return jobs
 
-    def _matches(self, cast: Cast, steps: int, seed: int) -> Iterator[pa.Table]:
-        """Seat those who lack the most steps. Personas fill any other seats, unrecorded."""
+    def _play(self, factories: PlayerFactories, steps: int, seed: int) -> Iterator[pa.Table]:
+        """Play matches until each player has enough steps. Personas fill any other seats, unrecorded."""
         random = np.random.default_rng(seed)
-        lacking = dict.fromkeys(self.players, 0) | dict.fromkeys(cast, steps)
+        steps_left = dict.fromkeys(self.players, 0) | dict.fromkeys(factories, steps)
         for number in count(1):
-            if not any(lacking.values()):
+            if not any(steps_left.values()):
                 return
-            by_need = sorted(
-                random.permutation(list(lacking)).tolist(), key=lambda name: -lacking[name] * random.random()
-            )
-            seated = random.permutation(by_need[:SEATS]).tolist()
-            players: list[Player] = [
-                _Guest(make(), self.observed) if (make := cast.get(name)) else Persona(name)
-                for name in seated
-            ]
-            match = PicabooMatch(
-                f"{seed}-{number}", players, derived_seed(seed, number), shown=[*self.shown, *self.observe]
-            )
-            while not match.is_over and len(match.actions) < max(lacking[name] for name in seated):
+            names = _draw_seats(steps_left, random)
+            players = [self._player(name, factories.get(name)) for name in names]
+            match = PicabooMatch(f"{seed}-{number}", players, derived_seed(seed, number), shown=self.shown)
+            most_needed = max(steps_left[name] for name in names)
+            while not match.is_over and len(match.actions) < most_needed:
                 match.tick()
-            for seat, name in enumerate(seated):
-                if kept := min(lacking[name], len(match.actions)):
-                    lacking[name] -= kept
-                    yield match.rows(seat, name, self.observe, 0, kept)
+            for seat, name in enumerate(names):
+                if recorded := min(steps_left[name], len(match.actions)):
+                    steps_left[name] -= recorded
+                    yield match.rows(seat, name, self.kept, 0, recorded)
+
+    def _player(self, name: str, factory: PlayerFactory | None) -> Player:
+        return _CheckedPlayer(factory(), self.observed) if factory else Persona(name)
 
 
-class _Guest:
-    """Any other player. A policy is shown what `PicabooEnv` would show it."""
+def _draw_seats(steps_left: Mapping[str, int], random: np.random.Generator) -> list[str]:
+    """Return the name in each seat. The more steps a player still needs, the likelier they are to play."""
+    shuffled = random.permutation(list(steps_left)).tolist()
+    by_need = sorted(shuffled, key=lambda name: -steps_left[name] * random.random())
+    return list(random.permutation(by_need[:SEATS]).tolist())
+
+
+class _CheckedPlayer:
+    """Any player but a persona. A policy is shown what `PicabooEnv` would show it."""
 
     def __init__(self, player: Player | Policy, observed: Sequence[str]) -> None:
-        self.player, self.observed = player, observed
+        self.player = player
+        self.observed = observed
 
     def reset(self, seed: int) -> None:
         self.player.reset(seed)
 
     def act(self, observations: Columns, masks: Columns | None = None) -> Columns:
         if isinstance(self.player, Policy):
-            seen = [observations[name][0] for name in self.observed]
-            numbers = self.player.numbers(
-                seen[0] if len(seen) == 1 else np.concatenate(seen, axis=None), len(CHOICES)
-            )
-            chosen: Columns = dict(zip(CHOICES, numbers[:, None], strict=True))
+            values = [observations[name][0] for name in self.observed]
+            observation = values[0] if len(values) == 1 else np.concatenate(values, axis=None)
+            chosen = self.player.choose(observation, ACTIONS)
         else:
             chosen = self.player.act(observations)
-        return dict(zip(CHOICES, checked_choices(chosen, SCHEMA.actions)[:, None], strict=True))
+        return dict(zip(CHOICES, checked_actions(chosen, ACTIONS)[:, None], strict=True))

@@ -8,13 +8,14 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pyarrow as pa
 
-from playprint.games.game import derived_seed
 from playprint.games.picaboo import observations, rules
 from playprint.games.picaboo.rules import SEATS
+from playprint.games.seeds import derived_seed
 from playprint.protocols.picaboo import ACTIONS, CHOICES, GAME
 from playprint.recordings.player import Player
 from playprint.recordings.schema import Schema
 from playprint.recordings.tables import as_table
+from playprint.storage.versions import require_known_version
 from playprint.support.arrays import Ints
 from playprint.support.errors import PlayprintError
 
@@ -88,8 +89,7 @@ def seen_from(seat: int, states: Ints, kinds: Sequence[str]) -> dict[str, np.nda
 def replay(rows: Mapping[str, Ints], name: str) -> Ints:
     """Return the states before each of one player's rows of a match, and the state after the last."""
     packed, line_up = rows["all_actions"], rows["line_up"][0]
-    if rows["rules"][0] > rules.VERSION:
-        raise PlayprintError(f"{name} was played under later rules of Pic-a-boo. Upgrade Playprint.")
+    require_known_version(name, "Pic-a-boo match", int(rows["rules"][0]), rules.VERSION)
     is_whole = np.array_equal(rows["step"], np.arange(len(packed))) and 0 <= rows["seat"][0] < SEATS
     if not (
         is_whole

@@ -1,128 +1,167 @@
 """Recording TORCS."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import count
 
 import numpy as np
 import pyarrow as pa
 
-from playprint.games.game import STEPS_PER_TABLE, Cast, Job, Maker, checked_choices, derived_seed
-from playprint.games.policies import Policy
-from playprint.games.torcs import keyboard, setup
-from playprint.games.torcs.drivers import STYLES, Driver
+from playprint.games.game import GameOptions, GameRunner, Job, PlayerFactories
+from playprint.games.policies import PlayerFactory, Policy, checked_actions
+from playprint.games.rollout import rollout
+from playprint.games.seeds import derived_seed
+from playprint.games.torcs import drivers, keyboard, setup
 from playprint.games.torcs.environment import STEP_SECONDS, Observation, TorcsEnv
 from playprint.games.torcs.process import SENSORS
 from playprint.recordings.player import Columns, Player
 from playprint.recordings.schema import Action, Schema
-from playprint.recordings.tables import as_table
 from playprint.support.arrays import Array, Floats
 
 CONTROLS = ("act_steer", "act_throttle")
-_STEPS_STRANDED, _CRAWL = 15, 0.2  # metres in a step
+_STALLED_METRES = 0.2  # a car that gains no more than this in a step has stopped
+_MOST_STALLED_STEPS = 15
 
 
 @dataclass(frozen=True)
-class Cockpit:
-    """A way to drive: its actions, what they do, and its own players."""
+class ControlScheme:
+    """A way to drive.
+
+    Attributes:
+        screen: The frames' height and width.
+        controls_of: From the scheme's actions to steering and throttle.
+        drivers: Our scripted players.
+        robots: TORCS's own players.
+    """
 
     schema: Schema
     screen: tuple[int, int]
-    controls: Callable[[Floats], Floats]
-    drivers: Mapping[str, Callable[[], Player]]
+    controls_of: Callable[[Floats], Floats]
+    drivers: Mapping[str, PlayerFactory]
     robots: tuple[str, ...] = ()
 
 
-WHEEL = Cockpit(
-    Schema((), tuple(Action(name, bounds=(-1, 1)) for name in CONTROLS), "torcs", STEP_SECONDS),
-    (64, 64),
-    lambda chosen: chosen,
-    {name: partial(Driver, *style) for name, style in STYLES.items()},
-    tuple(sorted(setup.ROBOTS)),
+WHEEL = ControlScheme(
+    schema=Schema((), tuple(Action(name, bounds=(-1, 1)) for name in CONTROLS), "torcs", STEP_SECONDS),
+    screen=(64, 64),
+    controls_of=lambda actions: actions,
+    drivers={name: partial(drivers.Driver, *style) for name, style in drivers.STYLES.items()},
+    robots=tuple(sorted(setup.ROBOTS)),
 )
-KEYBOARD = Cockpit(
-    Schema((), tuple(Action(name, choices=3) for name in keyboard.KEYS), "torcs:keyboard", STEP_SECONDS),
-    (72, 128),
-    keyboard.controls_of,
-    {name: partial(keyboard.KeyboardDriver, habits) for name, habits in keyboard.STYLES.items()},
+KEYBOARD = ControlScheme(
+    schema=Schema(
+        (), tuple(Action(name, choices=3) for name in keyboard.KEYS), "torcs:keyboard", STEP_SECONDS
+    ),
+    screen=(72, 128),
+    controls_of=keyboard.controls_of,
+    drivers={name: partial(keyboard.KeyboardDriver, style) for name, style in keyboard.STYLES.items()},
 )
 
 
-class Torcs:
+def open_with_wheel(argument: str, options: GameOptions) -> GameRunner:
+    return Torcs(WHEEL, options.observe, options.level, options.like)
+
+
+def open_with_keyboard(argument: str, options: GameOptions) -> GameRunner:
+    return Torcs(KEYBOARD, options.observe, options.level, options.like)
+
+
+class Torcs(GameRunner):
     def __init__(
-        self, cockpit: Cockpit, observe: Sequence[str], level: str | None, like: Schema | None
+        self, scheme: ControlScheme, observe: Sequence[str], level: str | None, like: Schema | None
     ) -> None:
-        self.cockpit, self.schema = cockpit, cockpit.schema
-        self.usual_players, self.players = tuple(cockpit.drivers), (*cockpit.drivers, *cockpit.robots)
-        shown = (
-            sorted({"frames" if field.shape else "sensors" for field in like.observations}) if like else []
-        )
-        self.observe, self.track = observe or shown or ["frames"], level or setup.DEFAULT_TRACK
-        self.keeps_frames = "frames" in self.observe
+        self.scheme = scheme
+        self.schema = scheme.schema
+        self.usual_players = tuple(scheme.drivers)
+        self.players = (*scheme.drivers, *scheme.robots)
+        self.track = level or setup.DEFAULT_TRACK
+
+        learned_from = []
+        if like:
+            learned_from = sorted({"frames" if field.shape else "sensors" for field in like.observations})
+        self.kept = observe or learned_from or ["frames"]
+        self.keeps_frames = "frames" in self.kept
+        self.observed = ["obs_frames"] if self.keeps_frames else []
+        if "sensors" in self.kept:
+            self.observed = [*self.observed, *(f"obs_{name}" for name in SENSORS)]
+
         # The scripted drivers read the sensors, whatever is kept.
-        self.environment = partial(
-            TorcsEnv, observe=[*self.observe, *shown, "sensors"], track=self.track, screen=cockpit.screen
+        shown = [*self.kept, *learned_from, "sensors"]
+        self.make = partial(TorcsEnv, observe=shown, track=self.track, screen=scheme.screen)
+        self.make()  # so that bad options are refused before any job starts
+
+    def jobs(self, factories: PlayerFactories, steps: int, seed: int) -> list[Job]:
+        return [partial(self._play, name, factory, steps, seed) for name, factory in factories.items()]
+
+    def _play(self, name: str, factory: PlayerFactory | None, steps: int, seed: int) -> Iterator[pa.Table]:
+        is_scripted = factory is None and name in self.scheme.drivers
+        if is_scripted:
+            factory = self.scheme.drivers[name]
+        player = factory() if factory else None
+        with self.make(robot=None if player else name) as env:
+            actor = _TorcsActor(self, env, player, is_scripted, name, seed)
+            yield from rollout(actor, name, steps, seed, self.track)
+
+
+class _TorcsActor:
+    """With a `player` of None, one of TORCS's robots drives."""
+
+    def __init__(
+        self,
+        game: Torcs,
+        env: TorcsEnv,
+        player: Player | Policy | None,
+        is_scripted: bool,
+        name: str,
+        seed: int,
+    ) -> None:
+        self.game = game
+        self.env = env
+        self.player = player
+        self.is_scripted = is_scripted
+        self.name = name
+        self.seed = seed
+        self.actions = game.schema.actions
+        self.is_discrete = self.actions[0].is_discrete
+
+    def reset(self, episode: int) -> None:
+        # The start does not depend on the player, so that it says nothing of who drives.
+        self.observation, self.info = self.env.reset(seed=derived_seed(self.seed, episode))
+        if self.player:
+            self.player.reset(derived_seed(self.seed, episode, self.name))
+        self.step_number = 0
+        self.last_moved = 0
+
+    def step(self) -> Columns:
+        chosen = self._choose()
+        row = {"lap": np.array([self.info["lap"]]), **_as_columns(self.observation, self.game.kept)}
+        for action, value in zip(self.actions, chosen, strict=True):
+            row[action.name] = np.array([value], np.int8 if self.is_discrete else np.float32)
+
+        self.observation, metres, terminated, _, self.info = self.env.step(
+            self.game.scheme.controls_of(chosen)
         )
-        self.environment()  # refuses now what it would refuse later
-
-    @property
-    def observed(self) -> list[str]:
-        return ["obs_frames"] * self.keeps_frames + [f"obs_{name}" for name in SENSORS] * (
-            "sensors" in self.observe
-        )
-
-    def _chosen(self, player: Player | Policy, observation: Observation) -> Floats:
-        actions = self.schema.actions
-        if isinstance(player, Policy):
-            numbers = player.numbers(observation, len(actions))
-            chosen: Columns = {action.name: numbers[[place]] for place, action in enumerate(actions)}
-        else:
-            chosen = player.act(_columns(observation, observation))
-        values = checked_choices(chosen, actions)
-        return values if actions[0].is_discrete else np.clip(values, -1, 1)
-
-    def jobs(self, cast: Cast, steps: int, seed: int) -> list[Job]:
-        return [partial(self._drive, name, make, steps, seed) for name, make in cast.items()]
-
-    def _drive(self, name: str, make: Maker | None, steps: int, seed: int) -> Iterator[pa.Table]:
+        if metres > _STALLED_METRES:
+            self.last_moved = self.step_number
         # A scripted driver cannot reverse, so one that has stopped against a wall starts again.
-        patience = _STEPS_STRANDED if not make and name in self.cockpit.drivers else steps
-        make = make or self.cockpit.drivers.get(name)
-        player, kind = make() if make else None, np.int8 if self.schema.actions[0].is_discrete else np.float32
-        with self.environment(robot=None if player else name) as race:
-            for episode in count(1):
-                observation, info = race.reset(seed=derived_seed(seed, episode))
-                if player:
-                    player.reset(derived_seed(seed, episode, name))
-                rows: list[Columns] = []
-                last_moved = 0
-                for step in count():
-                    chosen = self._chosen(player, observation) if player else info["controls"]
-                    row = {"step": np.array([step]), "lap": np.array([info["lap"]])}
-                    row |= _columns(observation, self.observe)
-                    row |= {
-                        one.name: np.array([value], kind)
-                        for one, value in zip(self.schema.actions, chosen, strict=True)
-                    }
-                    observation, reward, terminated, _, info = race.step(self.cockpit.controls(chosen))
-                    last_moved = step if reward > _CRAWL else last_moved
-                    terminated |= step - last_moved > patience
-                    rows.append(
-                        row | {"reward": np.array([reward], np.float32), "terminated": np.array([terminated])}
-                    )
-                    steps -= 1
-                    if terminated or not steps or len(rows) == STEPS_PER_TABLE:
-                        yield as_table(rows, player=name, episode=f"{seed}-{episode}", level=self.track)
-                        rows = []
-                    if not steps:
-                        return
-                    if terminated:
-                        break
+        if self.is_scripted and self.step_number - self.last_moved > _MOST_STALLED_STEPS:
+            terminated = True
+        self.step_number += 1
+        return row | {"reward": np.array([metres], np.float32), "terminated": np.array([terminated])}
+
+    def _choose(self) -> Floats:
+        if self.player is None:
+            return np.asarray(self.info["controls"])
+        if isinstance(self.player, Policy):
+            chosen = self.player.choose(self.observation, self.actions)
+        else:
+            chosen = self.player.act(_as_columns(self.observation, self.observation.keys()))
+        values = checked_actions(chosen, self.actions)
+        return values if self.is_discrete else np.clip(values, -1, 1)
 
 
-def _columns(observation: Observation, kinds: Sequence[str] | Observation) -> dict[str, Array]:
+def _as_columns(observation: Observation, kinds: Collection[str]) -> dict[str, Array]:
     columns = {"obs_frames": observation["frames"][None]} if "frames" in kinds else {}
     if "sensors" in kinds:
-        columns |= {f"obs_{name}": observation["sensors"][[place]] for place, name in enumerate(SENSORS)}
+        columns |= {f"obs_{name}": observation["sensors"][[index]] for index, name in enumerate(SENSORS)}
     return columns

@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 import msgspec
 import numpy as np
 
-from playprint.clones.runtime.player import Clone
 from playprint.clones.runtime.policy import ClonePolicy
+from playprint.clones.runtime.runner import PolicyRunner
 from playprint.clones.runtime.tuning import Tuning
 from playprint.games.picaboo.match import PicabooMatch, seen_from
 from playprint.protocols.picaboo import CHOICES
@@ -75,7 +75,7 @@ class TrainerClient:
 
 
 class LearningClone:
-    """Stands still until the first lesson, and from then on plays by the latest."""
+    """Stands still until the first snapshot, and from then on plays by the latest."""
 
     def __init__(self, trainer: TrainerClient) -> None:
         self.trainer = trainer
@@ -83,14 +83,14 @@ class LearningClone:
 
     def reset(self, seed: int) -> None:
         self.seed = seed
-        self.clone: Clone | None = None
+        self.runner: PolicyRunner | None = None
 
     def act(self, observations: Columns, masks: Columns | None = None) -> Columns:
         if self.trainer.policy is None:
             return dict.fromkeys(CHOICES, np.zeros(1, np.int64))
-        if self.clone is None:
-            self.clone = Clone(self.trainer.policy, Tuning())
-            self.clone.reset(self.seed)
-        if self.clone.policy is not self.trainer.policy:
-            self.clone.learn(self.trainer.policy)
-        return self.clone.act(observations)
+        if self.runner is None:
+            self.runner = PolicyRunner(self.trainer.policy, Tuning())
+            self.runner.reset(self.seed)
+        if self.runner.policy is not self.trainer.policy:
+            self.runner.use_policy(self.trainer.policy)
+        return self.runner.act(observations)

@@ -5,12 +5,15 @@ from pathlib import Path
 import msgspec
 
 from playprint.clones.encoding.pipeline import FeaturePipeline
-from playprint.clones.networks import Networks
+from playprint.clones.methods.registry import METHODS
 from playprint.clones.runtime.policy import ClonePolicy
 from playprint.clones.stored import TRANSLATION
+from playprint.clones.weights import CloneWeights
 from playprint.storage import archive
 from playprint.storage.forms import Form, clones_1
 from playprint.storage.versions import StoredFormat
+
+METHOD = "styled"
 
 
 class Tick(msgspec.Struct):
@@ -28,7 +31,7 @@ class _SnapshotForm(Form, frozen=True):
     """Both processes run one Playprint and the file is not kept, so this may change freely."""
 
     pipeline: clones_1.FeaturePipelineV1
-    networks: clones_1.NetworksV1
+    weights: clones_1.NetworksV1
 
 
 _SNAPSHOT = StoredFormat[_SnapshotForm]("snapshot", [_SnapshotForm])
@@ -36,7 +39,7 @@ _SNAPSHOT = StoredFormat[_SnapshotForm]("snapshot", [_SnapshotForm])
 
 class Snapshot(msgspec.Struct):
     pipeline: FeaturePipeline
-    networks: Networks
+    weights: CloneWeights
 
     @classmethod
     def load(cls, path: Path) -> "Snapshot":
@@ -46,4 +49,4 @@ class Snapshot(msgspec.Struct):
         archive.save(path, _SNAPSHOT, TRANSLATION.stored(self, _SnapshotForm))
 
     def policy(self) -> ClonePolicy:
-        return self.networks.policy(self.pipeline, 0)
+        return METHODS[METHOD].policy(self.pipeline, self.weights.of_player(0))

@@ -17,65 +17,65 @@ import pyarrow as pa
 import torch
 
 from playprint.clones.encoding.pipeline import EncodedSteps
-from playprint.clones.methods import styled
-from playprint.clones.methods.trainer import TrainerSettings
+from playprint.clones.methods.registry import METHODS
+from playprint.clones.methods.styled.training_loop import StyledSettings, StyledTrainer, action_loss_weights
 from playprint.clones.methods.training_set import TrainingSet, prepare
 from playprint.formats.reading import read
 from playprint.games.picaboo.game import Picaboo
 from playprint.recordings.batch import Batch
-from playprint.web.live_training.messages import Progress, Snapshot, Tick
+from playprint.web.live_training.messages import METHOD, Progress, Snapshot, Tick
 
-RECIPE = TrainerSettings(
-    batch=128, learning_rate=4e-3, weight_decay=0.1, sparsity=0.08, dropout=0.1, input_dropout=0.05
-)
-PASSES = 64  # over each tick; more would only learn it by heart
-MOST_TICKS = 24_000
+SETTINGS = StyledSettings(batch_size=128, learning_rate=4e-3, weight_decay=0.1)
+EPOCHS = 64  # more would only learn each tick by heart
+MAX_TICKS = 24_000
 PAUSE_SECONDS = 0.5
-_PRIMER_STEPS, _MOST_STEPS_AT_ONCE = 300, 100
+_SCRIPTED_STEPS = 300
+_MAX_STEPS_AT_ONCE = 100
 
 
 class LiveTrainer:
     def __init__(self, seed: int) -> None:
         """Scripted play shows the range of each observation. The network is never trained on it."""
         game = Picaboo([], None, None)
-        primer = read(
-            [pa.concat_tables(job()) for job in game.jobs(dict.fromkeys(game.players), _PRIMER_STEPS, 0)], {}
-        )
-        training_set = prepare(primer, None, True, 0)[0]
-        self.pipeline, self.fields = training_set.pipeline, primer.schema.fields
-        self.trainer = styled.new_trainer(self._training_set(training_set.steps), RECIPE, seed)
+        jobs = game.jobs(dict.fromkeys(game.players), _SCRIPTED_STEPS, 0)
+        scripted = read([pa.concat_tables(job()) for job in jobs], {})
+        training_set = prepare(scripted, METHODS[METHOD].inputs, 0).training_set
+        self.pipeline, self.fields = training_set.pipeline, scripted.schema.fields
+        self.trainer = StyledTrainer.from_scratch(self._training_set(training_set.steps), SETTINGS, seed)
         self.steps, self.ticks, self.episode = training_set.steps[:0], 0, 0
         self.carried: list[Batch] = []
-        assert self.pipeline.memory
-        self.cells = self.pipeline.memory.blank(1)
+        self.memory_state = self.pipeline.initial_state()
 
     def learn(self, ticks: Sequence[Tick]) -> Progress:
+        new = self._encode(ticks)
+        nll = self._nll(new)
+        self.steps = EncodedSteps.join([self.steps, new])[-MAX_TICKS:]
+        training_set = self._training_set(self.steps)
+        loss_weights = action_loss_weights(training_set)
+        steps_due = EPOCHS * self.ticks // SETTINGS.batch_size - self.trainer.steps
+        for _ in range(min(steps_due, _MAX_STEPS_AT_ONCE)):
+            self.trainer.step(training_set, loss_weights, SETTINGS.learning_rate)
+        return Progress(self.ticks, self.trainer.steps, nll)
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot(self.pipeline, self.trainer.averaged_weights())
+
+    def _encode(self, ticks: Sequence[Tick]) -> EncodedSteps:
+        """The ticks go on from those of the previous call."""
         episode = self.episode + np.cumsum([tick.is_first for tick in ticks])
         table = pa.Table.from_pylist([tick.columns for tick in ticks])
         fresh = Batch(table, self.fields, episode, self.ticks + np.arange(len(ticks)))
-        new, self.cells = self.pipeline.steps_of(
-            Batch.join([*self.carried, fresh], len(self.carried)), self.cells
-        )
-        self.carried, self.episode, self.ticks = (
-            [fresh.take(np.array([len(ticks) - 1]))],
-            episode[-1],
-            self.ticks + len(ticks),
-        )
+        batch = Batch.join([*self.carried, fresh], len(self.carried))
+        steps, self.memory_state = self.pipeline.encode_batch(batch, self.memory_state)
+        self.carried = [fresh.take(np.array([len(ticks) - 1]))]
+        self.episode = episode[-1]
+        self.ticks += len(ticks)
+        return steps
 
-        surprise = self._surprise(new)
-        self.steps = EncodedSteps.join([self.steps, new])[-MOST_TICKS:]
-        training_set = self._training_set(self.steps)
-        for _ in range(min(PASSES * self.ticks // RECIPE.batch - self.trainer.steps, _MOST_STEPS_AT_ONCE)):
-            self.trainer.step(training_set, 1)
-        return Progress(self.ticks, self.trainer.steps, surprise)
-
-    def snapshot(self) -> Snapshot:
-        return Snapshot(self.pipeline, styled.as_networks(self.trainer.snapshot()))
-
-    def _surprise(self, steps: EncodedSteps) -> float:
+    def _nll(self, steps: EncodedSteps) -> float:
         policy = self.snapshot().policy()
-        logits = torch.from_numpy(policy.expect(policy.think(steps.features, None), steps).logits)
-        return float(-logits.log_softmax(2).numpy()[steps.was_done].sum() / len(steps))
+        logits = torch.from_numpy(policy.distribution(policy.activations(steps), steps).logits)
+        return float(-logits.log_softmax(2).numpy()[steps.is_chosen].sum() / len(steps))
 
     def _training_set(self, steps: EncodedSteps) -> TrainingSet:
         return TrainingSet(self.pipeline, steps, np.zeros(len(steps), np.int64), np.ones(len(steps), bool), 1)
@@ -91,11 +91,11 @@ def _work(path: Path, seed: int) -> None:
 
     listener = threading.Thread(target=listen, daemon=True)
     listener.start()
-    apprentice = LiveTrainer(seed)
+    trainer = LiveTrainer(seed)
     while listener.is_alive():
         if waiting := lines.qsize():
-            progress = apprentice.learn([msgspec.json.decode(lines.get(), type=Tick) for _ in range(waiting)])
-            apprentice.snapshot().save(path)
+            progress = trainer.learn([msgspec.json.decode(lines.get(), type=Tick) for _ in range(waiting)])
+            trainer.snapshot().save(path)
             print(msgspec.json.encode(progress).decode(), flush=True)
         time.sleep(PAUSE_SECONDS)
 

@@ -17,7 +17,7 @@ _FAULTS = DecodeError, ValueError, OverflowError, MemoryError
 
 
 @dataclass(frozen=True)
-class Demo:
+class DemoFile:
     brain: Message
     records: list[Message]
     promised: int  # the header's count of records, which is 0 unless the file was closed
@@ -25,7 +25,7 @@ class Demo:
     unread: int  # bytes after the last record: the header again, if Unity's recorder closed the file
 
 
-def load(path: Path) -> Demo | None:
+def load(path: Path) -> DemoFile | None:
     """Return None for a file with nothing in it."""
     data = path.read_bytes()
     if not data:
@@ -60,7 +60,7 @@ def load(path: Path) -> Demo | None:
             break
         records.append(_modernised(record, brain) if is_old else record)
         end = file.tell()
-    return Demo(brain, records, meta.steps, is_old, len(data) - end)
+    return DemoFile(brain, records, meta.steps, is_old, len(data) - end)
 
 
 def _is_old(file: io.BytesIO) -> bool:

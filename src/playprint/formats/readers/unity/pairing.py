@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from playprint.formats.readers.unity.container import Demo
+from playprint.formats.readers.unity.container import DemoFile
 from playprint.support.arrays import Flags, Floats, Ints
 
 NEXT, SAME = "next", "same"
@@ -18,7 +18,7 @@ _MOST_STEPS, _MOST_COLUMNS = 5000, 256
 
 
 @dataclass(frozen=True)
-class Play:
+class RecordArrays:
     """A row for each record."""
 
     vectors: list[Floats]
@@ -33,43 +33,43 @@ class Play:
         return bool(self.has_action[:-1].all() and not self.has_action[-1])
 
 
-def decide(demo: Demo, play: Play) -> tuple[str, str | None]:
+def decide(demo: DemoFile, arrays: RecordArrays) -> tuple[str, str | None]:
     """Return the pairing, and any doubt about it."""
     if demo.is_old:
         return NEXT, None
-    if play.was_converted:
+    if arrays.was_converted:
         return SAME, None
-    rows = np.flatnonzero(~play.done[:-1])
-    hint = _by_masks(play, rows) or _by_movement(play, rows)
+    rows = np.flatnonzero(~arrays.done[:-1])
+    hint = _by_masks(arrays, rows) or _by_movement(arrays, rows)
     if demo.unread or len(demo.records) != demo.promised:
         return NEXT, "its actions fit their own record better than the next" if hint == SAME else None
-    is_opener = np.append(True, play.done[:-1])
-    opens_idle = not (play.continuous[is_opener].any() or play.discrete[is_opener].any())
+    is_opener = np.append(True, arrays.done[:-1])
+    opens_idle = not (arrays.continuous[is_opener].any() or arrays.discrete[is_opener].any())
     return hint or (NEXT if opens_idle else SAME), "Unity's recorder did not write it"
 
 
-def _by_masks(play: Play, rows: Ints) -> str | None:
+def _by_masks(arrays: RecordArrays, rows: Ints) -> str | None:
     same, following = (
         sum(
-            (~allowed[rows, play.discrete[rows + shift, branch]]).sum()
-            for branch, allowed in enumerate(play.allowed)
+            (~allowed[rows, arrays.discrete[rows + shift, branch]]).sum()
+            for branch, allowed in enumerate(arrays.allowed)
         )
         for shift in (0, 1)
     )
     return None if bool(same) == bool(following) else NEXT if same else SAME
 
 
-def _by_movement(play: Play, rows: Ints) -> str | None:
+def _by_movement(arrays: RecordArrays, rows: Ints) -> str | None:
     """An action shows in how the observation changes next."""
     rows = rows[:_MOST_STEPS]
-    if not play.vectors or len(rows) < 20:
+    if not arrays.vectors or len(rows) < 20:
         return None
     seen = np.nan_to_num(
-        np.hstack([_newest(vector, rows) for vector in play.vectors]), posinf=0, neginf=0
+        np.hstack([_newest(vector, rows) for vector in arrays.vectors]), posinf=0, neginf=0
     ).astype(float)
     moves = (seen[rows + 1] - seen[rows])[:, : min(_MOST_COLUMNS, len(rows) // 4)]
     moves = np.column_stack([moves / (moves.std(axis=0) + 1e-9), np.ones(len(rows))])
-    actions = np.hstack([play.continuous, play.discrete], dtype=float)
+    actions = np.hstack([arrays.continuous, arrays.discrete], dtype=float)
     actions = (actions - actions.mean(axis=0)) / (actions.std(axis=0) + 1e-9)
     same, following = (
         np.square(own - moves @ np.linalg.lstsq(moves, own)[0]).mean()

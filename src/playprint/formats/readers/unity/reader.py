@@ -10,8 +10,8 @@ import pyarrow as pa
 
 from playprint.formats.options import ReadOptions
 from playprint.formats.readers.unity import container, pairing
-from playprint.formats.readers.unity.container import Demo
-from playprint.formats.readers.unity.pairing import NEXT, SAME, Play
+from playprint.formats.readers.unity.container import DemoFile
+from playprint.formats.readers.unity.pairing import NEXT, SAME, RecordArrays
 from playprint.formats.source import Source
 from playprint.protocols import unity_sensors
 from playprint.protocols.unity import MOST_CHOICES, Message, action_sizes, schema_of
@@ -33,14 +33,14 @@ def read(path: Path, options: ReadOptions) -> Source:
         return Source.holding(str(path), pa.table({}))
     try:
         sensors = unity_sensors.describe(demo.records[0].agent.observations)
-        play = _play(demo, sensors)
+        arrays = _as_arrays(demo, sensors)
     except ValueError as error:
         raise PlayprintError(f"{path} is damaged: {error}. Copy or record it again.") from error
 
-    chosen, doubt = (options["pairing"], None) if options.get("pairing") else pairing.decide(demo, play)
+    chosen, doubt = (options["pairing"], None) if options.get("pairing") else pairing.decide(demo, arrays)
     # Until late 2019, the record that ends an episode already showed the start of the next.
-    is_step = np.full(len(play.done), demo.is_old or play.was_converted) | ~play.done
-    is_step[-1] &= chosen == SAME and play.has_action[-1]
+    is_step = np.full(len(arrays.done), demo.is_old or arrays.was_converted) | ~arrays.done
+    is_step[-1] &= chosen == SAME and arrays.has_action[-1]
     rows = np.flatnonzero(is_step)
     if not len(rows):
         return Source.holding(str(path), pa.table({}))
@@ -52,11 +52,11 @@ def read(path: Path, options: ReadOptions) -> Source:
             f"Each observation was paired with the action in the {chosen} record, but {doubt}. "
             f"--pairing {other} changes that."
         )
-    if empty := int((~play.has_action[rows + (chosen == NEXT)]).sum()):
+    if empty := int((~arrays.has_action[rows + (chosen == NEXT)]).sum()):
         notes.append(f"It has no action on {counted(empty, 'step')}, which was read as zeros.")
     source = Source.holding(
         str(path),
-        _table(path.stem, demo, sensors, play, rows, rows + (chosen == NEXT)),
+        _table(path.stem, demo, sensors, arrays, rows, rows + (chosen == NEXT)),
         place=lambda row: f"record {rows[row] + 1}",
         declared=schema_of(demo.brain, sensors),
         notes=tuple(f"{path}: {note}" for note in notes),
@@ -69,7 +69,7 @@ def read(path: Path, options: ReadOptions) -> Source:
     return source
 
 
-def _play(demo: Demo, sensors: Sequence[Sensor]) -> Play:
+def _as_arrays(demo: DemoFile, sensors: Sequence[Sensor]) -> RecordArrays:
     continuous, branches = action_sizes(demo.brain)
     if continuous < 0 or not all(0 < size <= MOST_CHOICES for size in branches):
         raise ValueError(f"its header declares {continuous} continuous actions, and branches of {branches}")
@@ -108,7 +108,7 @@ def _play(demo: Demo, sensors: Sequence[Sensor]) -> Play:
         raise ValueError("none of its records has an action")
     actions = np.array([values or [0] * (continuous + len(branches)) for values in taken], dtype=np.float32)
     is_masked = bool(branches) and any(record.agent.forbidden for record in demo.records)
-    return Play(
+    return RecordArrays(
         [np.array(rows) for rows in zip(*_of_each(demo, vectors), strict=True)],
         actions[:, :continuous],
         actions[:, continuous:].astype(np.int64),
@@ -118,7 +118,7 @@ def _play(demo: Demo, sensors: Sequence[Sensor]) -> Play:
     )
 
 
-def _of_each(demo: Demo, take: Callable[[Message], Item]) -> list[Item]:
+def _of_each(demo: DemoFile, take: Callable[[Message], Item]) -> list[Item]:
     taken = []
     for number, record in enumerate(demo.records, start=1):
         try:
@@ -128,21 +128,23 @@ def _of_each(demo: Demo, take: Callable[[Message], Item]) -> list[Item]:
     return taken
 
 
-def _table(name: str, demo: Demo, sensors: Sequence[Sensor], play: Play, rows: Ints, acted: Ints) -> pa.Table:
+def _table(
+    name: str, demo: DemoFile, sensors: Sequence[Sensor], arrays: RecordArrays, rows: Ints, acted: Ints
+) -> pa.Table:
     """What came of an action is always in the next record."""
     outcomes = [(one.agent.reward, one.agent.done, one.agent.is_truncated) for one in demo.records]
     reward, done, is_truncated = np.array([*outcomes, (0, False, False)], dtype=np.float32)[rows + 1].T
-    episode = np.cumsum(play.done)[rows]
+    episode = np.cumsum(arrays.done)[rows]
     named = (sensor.column for sensor in sensors if not sensor.frame and 0 not in sensor.shape)
     columns: dict[str, Array] = {"episode": np.char.add(f"{name}/", (episode + 1).astype(str))}
-    columns |= {column: values[rows] for column, values in zip(named, play.vectors, strict=True)}
-    columns |= {"act_continuous": play.continuous[acted], "act_discrete": play.discrete[acted]}
-    columns |= {f"mask_discrete_{branch}": allowed[rows] for branch, allowed in enumerate(play.allowed)}
+    columns |= {column: values[rows] for column, values in zip(named, arrays.vectors, strict=True)}
+    columns |= {"act_continuous": arrays.continuous[acted], "act_discrete": arrays.discrete[acted]}
+    columns |= {f"mask_discrete_{branch}": allowed[rows] for branch, allowed in enumerate(arrays.allowed)}
     columns |= {"reward": reward, "terminated": done > is_truncated, "truncated": done * is_truncated > 0}
     return as_table([{column: values for column, values in columns.items() if values.size}])
 
 
-def _frames(path: Path, demo: Demo, sensor: Sensor, place: int, rows: Ints) -> Iterator[Array]:
+def _frames(path: Path, demo: DemoFile, sensor: Sensor, place: int, rows: Ints) -> Iterator[Array]:
     for row in rows.tolist():
         try:
             yield unity_sensors.frame(sensor, demo.records[row].agent.observations[place])
@@ -153,10 +155,10 @@ def _frames(path: Path, demo: Demo, sensor: Sensor, place: int, rows: Ints) -> I
             ) from error
 
 
-def _notes_on_salvage(demo: Demo) -> list[str]:
+def _notes_on_salvage(demo: DemoFile) -> list[str]:
     found = counted(len(demo.records), "record")
     if not demo.promised:
-        lost = f", and {counted(demo.unread, 'byte')} after them dropped" * bool(demo.unread)
+        lost = f", and {counted(demo.unread, 'byte')} after them dropped" if demo.unread else ""
         return [f"It was never closed, as after a crash. {found} were salvaged{lost}."]
     if len(demo.records) < demo.promised:
         return [f"It is cut short or damaged. {found} of {demo.promised:,} were salvaged."]

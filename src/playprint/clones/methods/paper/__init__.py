@@ -1,0 +1,1 @@
+"""Freitas's method: a separate feed-forward network for each player."""

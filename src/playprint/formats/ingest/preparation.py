@@ -1,0 +1,143 @@
+"""Giving a table its roles and types and, if it is a timed log, its steps and its video's frames."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import cast
+
+import numpy as np
+import pyarrow as pa
+
+from playprint.formats.ingest import event_pivoting, resampling, time_parsing
+from playprint.formats.ingest.column_types import with_types
+from playprint.formats.ingest.roles import (
+    column_named,
+    matches,
+    no_such_column,
+    patterns,
+    plain,
+    with_standard_names,
+)
+from playprint.formats.ingest.video import Video
+from playprint.formats.options import UNIT_SECONDS, ReadOptions
+from playprint.formats.source import Source
+from playprint.support.arrays import Floats
+from playprint.support.errors import PlayprintError
+
+_CLOCKS = re.compile(r"(?:time|timestamp|t|ts|seconds|elapsed)(?:_?\(?(?P<unit>s|sec|seconds|ms|us|ns)\)?)?")
+_UNIT = re.compile(r"(?:_|\b)\(?(ms|us|ns)\)?$")
+_FRAME_SLACK = 0.002  # containers round the times of frames to milliseconds
+
+
+def prepare(
+    source: Source,
+    options: ReadOptions,
+    labels: Mapping[str, str],
+    video: Path | None,
+    stem: str,
+    player_optional: bool,
+) -> Source:
+    """`labels` are columns with one value, which the file's path gives."""
+    source = source.with_constants(labels)
+    options = cast(
+        ReadOptions,
+        {key: value for key, value in options.items() if key.removesuffix("_column") not in labels},
+    )
+    wanted = patterns(options.get("observations"))
+    if video and wanted:
+        video = video if any(matches("obs_frames", one) for one in wanted) else None
+        options |= {
+            "observations": [one for one in wanted if plain(one) not in ("frames", "obs_frames")] or "none"
+        }
+    is_timed = bool(options.get("tick") or video)
+    has_actions = any(
+        matches(name, one)
+        for name in source.columns.names
+        for one in patterns(options.get("actions")) or ["act_?*"]
+    )
+    event = column_named(
+        source, options.get("event_column") or ("event" if is_timed and not has_actions else "")
+    )
+    clock = column_named(source, options.get("time_column") or "time")
+    is_steps = has_actions and not video and (source.declared or column_named(source, "step"))
+    if not event and (
+        not (is_timed or options.get("event_column")) or (is_steps and not (clock and is_timed))
+    ):
+        return with_types(with_standard_names(source, options, player_optional), options)
+    if options.get("event_column") and not (event or is_steps):
+        raise no_such_column(source, "--event-column", options["event_column"] or "")
+
+    clock = clock or (
+        None
+        if options.get("time_column")
+        else next((name for name in source.columns.names if _CLOCKS.fullmatch(plain(name))), None)
+    )
+    if clock is None:
+        raise no_such_column(source, "--time-column", options.get("time_column") or "time")
+    wide = (
+        event_pivoting.pivot(source, event, options)
+        if event
+        else event_pivoting.PivotedEvents(source, options, (), None)
+    )
+    options = wide.options | {"time_column": clock}
+    typed = with_types(with_standard_names(wide.source, options, player_optional), options)
+    named_unit = _UNIT.search(plain(clock))
+    unit = options.get("time_unit") or (named_unit[1] if named_unit else "s")
+    return replace(
+        _in_steps(typed, unit, wide.video_start, options, Video.open(video) if video else None, stem),
+        keys=wide.keys,
+    )
+
+
+def _in_steps(
+    source: Source, unit: str, start_row: int | None, options: ReadOptions, video: Video | None, stem: str
+) -> Source:
+    seconds, start = _clock(
+        source, unit, start_row, options.get("video_start") if video else None, bool(video)
+    )
+    tick = options.get("tick") or (video.frame_seconds if video else None)
+    span = (start, start + video.seconds) if video else None
+    table, notes = resampling.resample(
+        source, seconds, resampling.Timing(tick, options.get("gap") or resampling.USUAL_GAP, span), stem
+    )
+    steps = Source.holding(
+        source.name,
+        table,
+        declared=source.declared,
+        frame_shapes=source.frame_shapes,
+        notes=(*source.notes, *notes, *(video.notes if video else ())),
+        step_seconds=tick,
+    )
+    if video:
+        moments = table["time"].to_numpy() - start + _FRAME_SLACK
+        return steps.with_frames("obs_frames", video.shape, partial(video.frames_at, moments))
+    return steps
+
+
+def _clock(
+    source: Source, unit: str, start_row: int | None, given: str | float | None, has_video: bool
+) -> tuple[Floats, float]:
+    """Return each row's time in seconds, and the time at which the video began."""
+    column = source.column("time")
+    is_number = pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
+    seconds = time_parsing.seconds(source, unit)
+    if given is None:
+        is_dated = not is_number and bool(re.search(r"\d[-/.]\d+[-/.]\d|[A-Za-z]{3}", str(column[0])))
+        if has_video and is_dated and start_row is None:
+            raise PlayprintError(
+                f"{source.name}: its times are dates. Say when the video began with --video-start."
+            )
+        return seconds, 0.0 if start_row is None else float(seconds[start_row])
+    try:
+        if is_number:
+            return seconds, float(given) * UNIT_SECONDS[unit]
+        # Read together, so that both count from the same moment.
+        both = pa.concat_arrays([column, pa.array([str(given)]).cast(column.type)])
+        seconds = time_parsing.seconds(Source.holding(source.name, pa.table({"time": both})), unit)
+    except ValueError as error:
+        raise PlayprintError(
+            f"--video-start cannot be {given!r}. Spell it like the times in {source.name}."
+        ) from error
+    return seconds[:-1], float(np.nan_to_num(seconds[-1]))

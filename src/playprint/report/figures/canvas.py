@@ -1,0 +1,59 @@
+"""What all the figures share. Nothing here touches Matplotlib's global state."""
+
+import re
+from collections.abc import Sized
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+# Okabe and Ito's colours, which stay distinct in the common kinds of colour blindness.
+COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#222222")
+BLUE = COLOURS[0]
+ORANGE = COLOURS[1]
+BLACK = COLOURS[-1]
+GREY = "#9aa3ab"
+MOST_NAMED = 60  # rows or points that get a label
+SMALL_FONT = 8  # points
+LEGEND_INCHES = 0.4
+
+
+def canvas(width: float, height: float, panels: int = 1) -> tuple[Figure, list[Axes]]:
+    """Return a figure of this size in inches, and its panels from left to right."""
+    figure = Figure((width, height), layout="constrained")
+    all_axes = [figure.add_subplot(1, panels, number + 1) for number in range(panels)]
+    for axes in all_axes:
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.spines[["left", "bottom"]].set_color(GREY)
+        axes.tick_params(labelsize=SMALL_FONT + 1, color=GREY)
+    return figure, all_axes
+
+
+def rows_canvas(
+    names: list[str], panels: int = 1, longest: int = 24, row_inches: float = 0.27
+) -> tuple[Figure, list[Axes]]:
+    """Return a canvas with a row for each name, from the top down."""
+    figure, all_axes = canvas(9, 1 + row_inches * len(names), panels)
+    for axes in all_axes:
+        labels = [label(name, longest) if axes is all_axes[0] else "" for name in names]
+        axes.set_yticks(range(len(names)), labels)
+        axes.set_ylim(max(len(names), 1) - 0.4, -0.6)
+        axes.tick_params(axis="y", length=0)
+    return figure, all_axes
+
+
+def label(text: str, longest: int = 24) -> str:
+    """Shorten the text, and make it safe to draw.
+
+    SVG forbids control characters, and Matplotlib would take what stands between two dollar signs for a formula.
+    """
+    text = re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ufffe\uffff]", " ", text)
+    if len(text) > longest:
+        text = text[: longest - 1] + "…"
+    return text.replace("$", r"\$")
+
+
+def caption_of_rows(caption: str, rows: Sized) -> str:
+    """Add to the caption that the figure leaves rows out, if it does."""
+    if len(rows) > MOST_NAMED:
+        return f"{caption} These are {MOST_NAMED} of the {len(rows):,}."
+    return caption

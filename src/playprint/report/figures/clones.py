@@ -1,0 +1,107 @@
+"""Figures of how good clones are."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from playprint.evaluation.results import Scores, Verification
+from playprint.report.confusion import ConfusionMatrix
+from playprint.report.figures.canvas import (
+    BLUE,
+    GREY,
+    LEGEND_INCHES,
+    MOST_NAMED,
+    ORANGE,
+    SMALL_FONT,
+    canvas,
+    label,
+    rows_canvas,
+)
+from playprint.support.arrays import Floats
+
+MOST_VALUES_WITH_SHARES = 9
+_METRIC_LABELS = {
+    "nll": "NLL (lower is better)",
+    "hamming_loss": "Hamming loss (lower)",
+    "perfect_match": "Perfect match (higher)",
+}
+
+
+def cross_scoring_boxes(result: Scores, names: list[str]) -> Figure:
+    """For each of these players, set their own clone's metrics on their matches beside the other clones'."""
+    first_match = result.players[names[0]].matches[0]
+    metrics = [metric for metric in _METRIC_LABELS if getattr(first_match, metric) is not None]
+    figure, panels = rows_canvas(names, len(metrics), row_inches=0.42)
+    for axes, metric in zip(panels, metrics, strict=True):
+        for row, name in enumerate(names):
+            values = np.array([getattr(match, metric) for match in result.players[name].matches])
+            own_clone = result.clones.index(name)  # values has shape (matches, clones)
+            _box(axes, values[:, own_clone], row - 0.18, BLUE)
+            _box(axes, np.delete(values, own_clone, axis=1).ravel(), row + 0.18, GREY)
+        axes.set_xlabel(_METRIC_LABELS[metric], size=SMALL_FONT + 1)
+    figure.legend(
+        [Patch(color=BLUE), Patch(color=GREY)],
+        ["Their own clone", "The other clones"],
+        loc="outside upper center",
+        ncols=2,
+        frameon=False,
+    )
+    return figure
+
+
+def _box(axes: Axes, values: Floats, position: float, colour: str) -> None:
+    axes.boxplot(
+        [values],
+        positions=[position],
+        widths=0.26,
+        orientation="horizontal",
+        manage_ticks=False,
+        showfliers=False,
+        patch_artist=True,
+        boxprops={"facecolor": colour, "edgecolor": colour},
+        whiskerprops={"color": colour},
+        capprops={"color": colour},
+        medianprops={"color": "black"},
+    )
+
+
+def confusion_heat_maps(matrices: Sequence[ConfusionMatrix]) -> Figure:
+    """Each row is scaled to sum to 1."""
+    count = len(matrices)
+    figure, panels = canvas(min(9, 4.5 * count), 4 if count < 3 else 2.7, count)
+    for axes, matrix in zip(panels, matrices, strict=True):
+        shares = matrix.counts / np.maximum(matrix.counts.sum(axis=1, keepdims=True), 1)
+        axes.imshow(shares, "Blues", vmin=0, vmax=1)
+        if len(matrix.values) <= MOST_VALUES_WITH_SHARES:
+            for row, column in np.argwhere(shares >= 0.005):
+                share = shares[row, column]
+                colour = "white" if share > 0.55 else "black"
+                axes.text(
+                    column, row, f"{share:.0%}", ha="center", va="center", size=SMALL_FONT, color=colour
+                )
+        labels = [label(value, 10) for value in matrix.values]
+        axes.set_xticks(range(len(labels)), labels, rotation=45 if max(map(len, labels)) > 3 else 0)
+        axes.set_yticks(range(len(labels)), labels)
+        axes.set_title(label(matrix.action), size=SMALL_FONT + 2)
+    return figure
+
+
+def distances_to_players(result: Verification) -> Figure:
+    names = list(result.players)[:MOST_NAMED]
+    verdicts = [result.players[name] for name in names]
+    figure, (axes,) = rows_canvas(names)
+
+    def add_points(title: str, distances: list[float | None], marker: str, colour: str) -> None:
+        axes.plot(np.array(distances, float), range(len(names)), marker, color=colour, label=title)
+
+    add_points("The player's other play", [verdict.own_distance for verdict in verdicts], "s", GREY)
+    add_points("Other players", [verdict.others_distance for verdict in verdicts], "x", ORANGE)
+    add_points("The clone", [verdict.distance for verdict in verdicts], "o", BLUE)
+    axes.set_xlim(left=0)
+    axes.set_xlabel("Distance to the player", size=SMALL_FONT + 1)
+    figure.legend(loc="outside upper center", ncols=3, frameon=False)
+    figure.set_figheight(figure.get_figheight() + LEGEND_INCHES)
+    return figure

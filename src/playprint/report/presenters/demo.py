@@ -1,0 +1,29 @@
+from typing import Any
+
+from playprint.evaluation.results import Demo
+from playprint.report.presenters.base import Presenter
+from playprint.report.presenters.comparison import ComparisonPresenter
+from playprint.report.presenters.verification import VerificationPresenter
+from playprint.report.text import (
+    TerminalText,
+    TextLine,
+)
+from playprint.support.errors import listing
+
+
+class DemoPresenter(Presenter[Demo]):
+    def text(self) -> TerminalText:
+        comparison, verification = self.parts()
+        yield TextLine("Eight scripted players played Pic-a-boo, a party game of taking photos in the dark.")
+        yield TextLine()
+        yield TextLine("How differently do they play?", "bold underline")
+        yield from comparison.text()
+        yield TextLine()
+        yield TextLine("Each was cloned. Left to play, does a clone pass for its player?", "bold underline")
+        yield from verification.text()
+        if self.result.files:
+            yield TextLine()
+            yield TextLine(f"Kept: {listing(self.result.files)}.")
+
+    def parts(self) -> list[Presenter[Any]]:
+        return [ComparisonPresenter(self.result.comparison), VerificationPresenter(self.result.verification)]
