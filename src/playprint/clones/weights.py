@@ -29,10 +29,10 @@ class CloneWeights:
     def of_player(self, row: int) -> dict[str, Array]:
         return self.shared | {name: rows[row] for name, rows in self.per_player.items()}
 
-    def width_of(self, name: str) -> int:
-        """Return the size of a weight's last axis, or 0 if there is no such weight."""
+    def size_of(self, name: str, axis: int) -> int:
+        """Return the size of one axis of a weight, or 0 if there is no such weight."""
         weight = (self.shared | self.per_player).get(name)
-        return weight.shape[-1] if weight is not None and weight.ndim else 0
+        return weight.shape[axis] if weight is not None and weight.ndim else 0
 
     def take(self, rows: Ints) -> "CloneWeights":
         return CloneWeights(self.shared, {name: values[rows] for name, values in self.per_player.items()})

@@ -20,7 +20,7 @@ class PaperMethod(CloneMethod):
     inputs = InputDesign(ramps=False, memory=False, frame_side=16)
 
     def weight_shapes(self, pipeline: FeaturePipeline, stored: CloneWeights) -> WeightShapes:
-        layers = network.layer_shapes(pipeline, stored.width_of("first"))
+        layers = network.layer_shapes(pipeline, stored.size_of("first", axis=-1))
         return WeightShapes(shared=AxisRegression.shapes(pipeline), per_player=layers)
 
     def forward(

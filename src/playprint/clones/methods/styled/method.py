@@ -21,7 +21,7 @@ class StyledMethod(CloneMethod):
     inputs = InputDesign(ramps=True, memory=True, frame_side=64)
 
     def weight_shapes(self, pipeline: FeaturePipeline, stored: CloneWeights) -> WeightShapes:
-        return network.stored_shapes(pipeline, stored.width_of("first"), stored.width_of("intent"))
+        return network.stored_shapes(pipeline, stored)
 
     def policy(self, pipeline: FeaturePipeline, weights: dict[str, Array]) -> ClonePolicy:
         folded = weights | network.split_style(weights, weights["style"])

@@ -25,9 +25,9 @@ from playprint.clones.layers import (
     PatchConvNet,
     PatchLayer,
 )
-from playprint.clones.weights import WeightShapes
+from playprint.clones.weights import CloneWeights, WeightShapes
 
-# These two are for new networks. A stored one keeps its own.
+# These three are for new networks. A stored one keeps its own.
 WIDTH = 96
 CONTEXT_SIZE = 64
 PLAYER_EMBEDDING_SIZE = 8
@@ -41,15 +41,16 @@ STYLE_PARTS = {
 }
 
 
-def stored_shapes(pipeline: FeaturePipeline, width: int, context_size: int) -> WeightShapes:
-    layers = layer_shapes(pipeline, width, context_size)
+def stored_shapes(pipeline: FeaturePipeline, stored: CloneWeights) -> WeightShapes:
+    width, embedding_size = stored.size_of("first", axis=-1), stored.size_of("manner", axis=0)
+    layers = layer_shapes(pipeline, width, stored.size_of("intent", axis=-1))
     style_size = sum(layers[layer][-1] for layer in STYLE_PARTS.values())
     shared = {
         "mean": (pipeline.feature_size,),  # x = (features - mean) * scale
         "scale": (pipeline.feature_size,),
         **AxisRegression.shapes(pipeline),
         **layers,
-        "manner": (PLAYER_EMBEDDING_SIZE, style_size),  # from a player's embedding to their style
+        "manner": (embedding_size, style_size),  # from a player's embedding to their style
         **convnet_shapes(pipeline, width),
     }
     return WeightShapes(shared, per_player={"style": (style_size,)})

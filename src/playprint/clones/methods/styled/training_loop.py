@@ -97,7 +97,7 @@ def train_new_styles(
     settings, players = ADDING_PLAYERS, training_set.players
     population = weights.per_player["style"][POPULATION]
     trained = {
-        "player_embeddings": np.zeros((players, network.PLAYER_EMBEDDING_SIZE), np.float32),
+        "player_embeddings": np.zeros((players, len(weights.shared["manner"])), np.float32),
         "style_residuals": np.zeros((players, len(population)), np.float32),
     }
     initial = weights.shared | {"base_style": population} | trained
