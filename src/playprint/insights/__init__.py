@@ -1,1 +1,1 @@
-"""What a matrix cannot say: how players differ, which types there are, when they change, and who is no person."""
+"""What a matrix of distances cannot say: habits, types of player, changes of style, diversity and anomalies."""

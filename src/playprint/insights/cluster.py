@@ -1,6 +1,7 @@
-"""Types of player: groups that stand further apart than in a cloud with no gaps, and come back when resampled."""
+"""Types of player: Ward's clusters of style embeddings, kept if they beat a uniform null and survive resampling."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
@@ -9,9 +10,9 @@ from scipy.spatial.distance import pdist, squareform
 from playprint.insights.embeddings import (
     MOST_PIECES,
     StyleEmbedder,
-    chance_products,
-    coordinates,
-    mean_products,
+    noise_gram,
+    style_coordinates,
+    unbiased_gram,
     widest_directions,
 )
 from playprint.insights.results import Clustering, PlayerType
@@ -20,11 +21,21 @@ from playprint.support.arrays import Floats, Ints, offsets
 from playprint.support.errors import PlayprintError
 
 MOST_PLAYERS = MOST_PIECES // 2
-MOST_AT_ONCE = 8  # groups in one split
-CLOUDS, MOST_BETTER_CLOUDS, MOST_IN_A_CLOUD = 100, 1, 300
-RESAMPLES, RESAMPLED_SHARE = 20, 0.8
-LEAST_SILHOUETTE, LEAST_STABILITY = 0.35, 0.7
+LEAST_PLAYERS_TO_SPLIT = 4
+MOST_CLUSTERS_PER_SPLIT = 8
+MOST_PLAYERS_PER_TEST = 300
+LEAST_SILHOUETTE = 0.35
+NULL_SAMPLES = 100
+MOST_EXCEEDANCES = 1  # null samples whose silhouette is as good
+RESAMPLES = 20
+RESAMPLED_SHARE = 0.8  # of the players
+LEAST_STABILITY = 0.7
 EVERYONE = "everyone"
+
+
+class _Cluster(NamedTuple):
+    members: Ints
+    stability: float  # the least along the splits that led to it
 
 
 def require_few_enough(players: int) -> None:
@@ -35,105 +46,158 @@ def require_few_enough(players: int) -> None:
 
 
 def find_types(embedder: StyleEmbedder, seed: int) -> Clustering:
+    """Cluster the players. Types are numbered from the largest, and a single cluster is no type."""
     recording = embedder.recording
-    names, everyone = recording.players, np.arange(len(recording.players))
-    splitter = _Splitter(
-        embedder.products(offsets(recording.episodes.player_steps)[:-1]), np.random.default_rng(seed)
-    )
-    found = sorted(
-        progress.tracked(
-            "Finding types", splitter.groups(everyone, 1.0), len(names), lambda one: len(one[0])
-        ),
-        key=lambda one: (-len(one[0]), one[0][0]),
+    names = recording.players
+    piece_gram = embedder.piece_gram(offsets(recording.episodes.player_steps)[:-1])
+    splitter = _ClusterSplitter(piece_gram, np.random.default_rng(seed))
+    leaves = splitter.leaves(_Cluster(np.arange(len(names)), 1.0))
+    clusters = sorted(
+        progress.tracked("Finding types", leaves, len(names), lambda one: len(one.members)),
+        key=lambda one: (-len(one.members), one.members[0]),
     )
     types = []
-    for number, (members, stability) in enumerate(found if len(found) > 1 else [], 1):
-        means = splitter.means[np.ix_(members, members)]
-        typical = members[np.argmin(means.diagonal() - 2 * means.mean(axis=1))]
-        types.append(
+    if len(clusters) > 1:
+        types = [
             PlayerType(
                 name=f"type {number}",
                 players=[names[one] for one in members],
-                typical=names[typical],
+                typical=names[_nearest_to_centroid(splitter.gram, members)],
                 stability=stability,
             )
-        )
-    places = np.pad(widest_directions(splitter.means, 2), [(0, 0), (0, 1)])
+            for number, (members, stability) in enumerate(clusters, 1)
+        ]
+    # A single player has only one coordinate.
+    points = np.pad(widest_directions(splitter.gram, 2), [(0, 0), (0, 1)])
     return Clustering(
         types=types,
         groups=dict.fromkeys(names, EVERYONE) | {name: one.name for one in types for name in one.players},
-        places={name: (float(x), float(y)) for name, (x, y, *_) in zip(names, places, strict=True)},
+        places={name: (float(x), float(y)) for name, (x, y, *_) in zip(names, points, strict=True)},
         notes=list(recording.notes),
     )
 
 
-class _Splitter:
-    def __init__(self, products: Floats, random: np.random.Generator) -> None:
-        self.products, self.random = products, random
-        self.means, self.chance = mean_products(products), chance_products(products)
+def _nearest_to_centroid(gram: Floats, members: Ints) -> int:
+    """Up to a constant, member i's squared distance from the centroid is gram[i, i] - 2 mean_j gram[i, j]."""
+    own = gram[np.ix_(members, members)]
+    return int(members[np.argmin(own.diagonal() - 2 * own.mean(axis=1))])
 
-    def places(self, members: Ints) -> Floats:
-        return coordinates(self.means[np.ix_(members, members)], self.chance[np.ix_(members, members)])
 
-    def groups(self, members: Ints, stability: float) -> Iterator[tuple[Ints, float]]:
-        """Split, and then split each part, so that one distant type cannot hide the gaps between the others."""
-        places = self.places(members)
-        if len(members) >= 4 and places.size and self._has_gaps(places):
-            labels = _best_split(places)[1]
-            stabilities = self._stabilities(members, labels, places.shape[1])
+class _ClusterSplitter:
+    """Splits players recursively, so that one distant type cannot hide the gaps between the others."""
+
+    def __init__(self, piece_gram: Floats, random: np.random.Generator) -> None:
+        self.piece_gram = piece_gram  # (players, pieces, players, pieces)
+        self.gram = unbiased_gram(piece_gram)
+        self.noise = noise_gram(piece_gram)
+        self.random = random
+
+    def leaves(self, cluster: _Cluster) -> Iterator[_Cluster]:
+        """Yield the parts of the cluster that cannot be split further."""
+        members = cluster.members
+        among = np.ix_(members, members)
+        points = style_coordinates(self.gram[among], self.noise[among])
+        if len(members) >= LEAST_PLAYERS_TO_SPLIT and points.size and self._beats_uniform_null(points):
+            _, labels = _best_split(points)
+            stabilities = self._stabilities(members, labels, points.shape[1])
             if np.average(stabilities, weights=np.bincount(labels)) >= LEAST_STABILITY:
                 for label, own in enumerate(stabilities):
-                    yield from self.groups(members[labels == label], min(stability, float(own)))
+                    part = _Cluster(members[labels == label], min(cluster.stability, float(own)))
+                    yield from self.leaves(part)
                 return
-        yield members, stability
+        yield cluster
 
-    def _has_gaps(self, places: Floats) -> bool:
-        """Any long cloud splits stably in the middle. So a split must beat those of even clouds of the same shape."""
-        places = self.random.permutation(places)[:MOST_IN_A_CLOUD]
-        silhouette, better = _best_split(places)[0], 0
-        for _ in range(CLOUDS * (silhouette >= LEAST_SILHOUETTE)):
-            cloud = self.random.random(places.shape)
-            better += _best_split(cloud / cloud.std(axis=0) * places.std(axis=0))[0] >= silhouette
-            if better > MOST_BETTER_CLOUDS:
+    def _beats_uniform_null(self, points: Floats) -> bool:
+        """Test the best silhouette against uniform samples with the same spread along each principal axis.
+
+        Any elongated cloud splits stably in the middle, so stability alone would not do. The null is like that of
+        the gap statistic (Tibshirani et al., 2001).
+
+        Args:
+            points: Principal coordinates, shape (players, components).
+        """
+        points = self.random.permutation(points)[:MOST_PLAYERS_PER_TEST]
+        observed, _ = _best_split(points)
+        if observed < LEAST_SILHOUETTE:
+            return False
+        exceedances = 0
+        for _ in range(NULL_SAMPLES):
+            uniform = self.random.random(points.shape)
+            by_chance, _ = _best_split(uniform / uniform.std(axis=0) * points.std(axis=0))
+            if by_chance >= observed:
+                exceedances += 1
+            if exceedances > MOST_EXCEEDANCES:
                 return False
-        return silhouette >= LEAST_SILHOUETTE
+        return True
 
-    def _stabilities(self, members: Ints, labels: Ints, dimensions: int) -> Floats:
-        """Hennig's (2007): each group's best Jaccard index among those found in part of the players and their play."""
-        pieces, count, indices = self.products.shape[1], labels.max() + 1, []
+    def _stabilities(self, members: Ints, labels: Ints, components: int) -> Floats:
+        """Return each cluster's stability (Hennig, 2007), shape (clusters,).
+
+        Some of the players are clustered again, on some of their play. A cluster A scores its best Jaccard index,
+        |A and B| / |A or B|, among the new clusters B. The mean is over the resamples that hold any of A.
+
+        Args:
+            members, labels: The players and their clusters, shape (members,).
+        """
+        clusters = labels.max() + 1
+        size = min(max(round(RESAMPLED_SHARE * len(members)), clusters), MOST_PLAYERS_PER_TEST)
+        best_jaccards = []
         for _ in range(RESAMPLES):
-            size = min(max(round(RESAMPLED_SHARE * len(members)), count), MOST_IN_A_CLOUD)
             kept = self.random.choice(len(members), size, replace=False)
-            some = self.random.random((size, pieces)).argsort(axis=1)[:, : max(pieces * 3 // 4, 2)]
-            rows = (members[kept, None] * pieces + some).ravel()
-            products = self.products.reshape(len(self.products) * pieces, -1)[np.ix_(rows, rows)]
-            means = mean_products(products.reshape(*some.shape, *some.shape))
-            places = widest_directions(means, dimensions)
-            again = fcluster(linkage(places, "ward"), count, "maxclust") - 1
-            shared = np.bincount(labels[kept] * count + again, minlength=count**2).reshape(count, count)
-            either = shared.sum(axis=0) + shared.sum(axis=1, keepdims=True) - shared
-            indices.append(
-                np.ma.masked_array((shared / np.maximum(either, 1)).max(axis=1), ~shared.any(axis=1))
-            )
-        return np.asarray(np.ma.stack(indices).mean(axis=0).filled(0))
+            points = widest_directions(self._resampled_gram(members[kept]), components)
+            new_labels = fcluster(linkage(points, "ward"), clusters, "maxclust") - 1
+            both = np.bincount(labels[kept] * clusters + new_labels, minlength=clusters**2)
+            both = both.reshape(clusters, clusters)
+            either = both.sum(axis=0) + both.sum(axis=1, keepdims=True) - both
+            jaccard = both / np.maximum(either, 1)
+            best_jaccards.append(np.ma.masked_array(jaccard.max(axis=1), mask=~both.any(axis=1)))
+        return np.asarray(np.ma.stack(best_jaccards).mean(axis=0).filled(0))
+
+    def _resampled_gram(self, players: Ints) -> Floats:
+        """Return `unbiased_gram` from a random three quarters of each player's pieces, shape (players, players)."""
+        everyone, pieces = self.piece_gram.shape[:2]
+        chosen = self.random.random((len(players), pieces)).argsort(axis=1)[:, : max(pieces * 3 // 4, 2)]
+        rows = (players[:, None] * pieces + chosen).ravel()
+        flat = self.piece_gram.reshape(everyone * pieces, -1)[np.ix_(rows, rows)]
+        return unbiased_gram(flat.reshape(*chosen.shape, *chosen.shape))
 
 
-def _best_split(places: Floats) -> tuple[float, Ints]:
-    """Return the best mean silhouette among Ward's splits, and that split."""
-    distances = pdist(places)
-    tree, apart, rows = linkage(distances, "ward"), squareform(distances), np.arange(len(places))
-    best = -1.0, 0 * rows
-    for count in range(2, min(MOST_AT_ONCE, len(places) // 2) + 1):
-        labels = fcluster(tree, count, "maxclust") - 1
-        sizes = np.bincount(labels)
-        if len(sizes) < 2:
+def _best_split(points: Floats) -> tuple[float, Ints]:
+    """Cut Ward's (1963) dendrogram into the number of clusters that has the best mean silhouette.
+
+    Args:
+        points: Shape (players, components).
+
+    Returns:
+        That silhouette, and each player's cluster, shape (players,).
+    """
+    condensed = pdist(points)
+    tree, distances = linkage(condensed, "ward"), squareform(condensed)
+    best_silhouette, best_labels = -1.0, np.zeros(len(points), np.int64)
+    for clusters in range(2, min(MOST_CLUSTERS_PER_SPLIT, len(points) // 2) + 1):
+        labels = fcluster(tree, clusters, "maxclust") - 1
+        if labels.max() == 0:
             continue
-        totals = apart @ np.eye(len(sizes))[labels]
-        within = totals[rows, labels] / np.maximum(sizes[labels] - 1, 1)
-        totals[rows, labels] = np.inf
-        nearest = (totals / sizes).min(axis=1)
-        silhouette = float(
-            np.mean((sizes[labels] > 1) * (nearest - within) / np.maximum(np.maximum(nearest, within), 1e-12))
-        )
-        best = max(best, (silhouette, labels), key=lambda one: one[0])
-    return best
+        silhouette = _mean_silhouette(distances, labels)
+        if silhouette > best_silhouette:
+            best_silhouette, best_labels = silhouette, labels
+    return best_silhouette, best_labels
+
+
+def _mean_silhouette(distances: Floats, labels: Ints) -> float:
+    """Return the mean of (b - a) / max(a, b) over the points (Rousseeuw, 1987). A point that is alone has 0.
+
+    a is a point's mean distance to the rest of its cluster, and b that to the nearest other cluster. This equals
+    scikit-learn's `silhouette_score`, which is too slow for the hundreds of calls that each split takes.
+
+    Args:
+        distances: Shape (points, points).
+        labels: Numbered from 0, with two clusters at least, shape (points,).
+    """
+    rows, sizes = np.arange(len(labels)), np.bincount(labels)
+    totals = distances @ np.eye(len(sizes))[labels]
+    within = totals[rows, labels] / np.maximum(sizes[labels] - 1, 1)
+    totals[rows, labels] = np.inf
+    nearest = (totals / sizes).min(axis=1)
+    silhouettes = (nearest - within) / np.maximum(np.maximum(nearest, within), 1e-12)
+    return float(np.mean(np.where(sizes[labels] > 1, silhouettes, 0)))

@@ -9,9 +9,9 @@ from playprint.comparison.settings import SIMILARITY
 from playprint.insights.embeddings import (
     MOST_PIECES,
     StyleEmbedder,
-    chance_products,
-    coordinates,
-    mean_products,
+    noise_gram,
+    style_coordinates,
+    unbiased_gram,
 )
 from playprint.insights.results import Diversity
 from playprint.recordings.recording import Recording
@@ -23,11 +23,13 @@ from playprint.support.errors import PlayprintError
 UNITS = ("episode", "session", "player")
 MOST_UNITS = MOST_PIECES // 2
 HORIZON = 1024  # styles count as different as far as this many steps would tell them apart
-BLURS = 12
-BRIEF = 100
+ERROR_WIDENING = 12  # squared errors of a point that are added to the kernel's bandwidth
+FEW_STEPS = 100  # in the mean unit
+NORMAL_QUANTILE = 1.96  # for a 95% interval
 
 
 def unit_starts(recording: Recording, by: str) -> Ints:
+    """Return the first step of each episode, session or player. Refuse too many of them."""
     episodes = recording.episodes
     keys = {"episode": np.arange(len(episodes)), "session": episodes.session, "player": episodes.player}
     starts = episodes.starts[:-1][changes(keys[by])]
@@ -40,19 +42,28 @@ def unit_starts(recording: Recording, by: str) -> Ints:
 
 
 def measure_diversity(embedder: StyleEmbedder, by: str, threshold: float, scale: float | None) -> Diversity:
+    """Count the distinct units, and estimate the effective number of styles among them.
+
+    A unit is distinct if its similarity to every earlier one is under `threshold` (Lin, Chiu and Wu, 2024).
+
+    Args:
+        scale: The similarity's D. By default, each unit has its own: its mean gap from the others.
+    """
     recording, encoder = embedder.recording, embedder.encoder
     starts = unit_starts(recording, by)
     profiles = encoder.profiles(recording, Cut(starts, np.arange(len(starts))), all_scales=True)
     similarity = all_pairs(profiles, len(starts), replace(encoder.measure(SIMILARITY), width=scale)).value
-    # A scrap of play is all noise, and would drown the styles of the rest.
+
+    # A very short unit is all noise, and would drown the styles of the rest.
     lengths = np.diff(starts, append=recording.steps)
-    is_ample = lengths >= np.median(lengths) / 2
-    products = embedder.products(starts)[is_ample][:, :, is_ample]
-    places = coordinates(mean_products(products), chance_products(products))
-    effective, interval = _effective_number(places, _blur(products, places))
-    notes = [f"The {by}s are short, so few styles can show. Try a larger unit with --by."] * (
-        recording.steps < BRIEF * len(starts)
-    )
+    is_long_enough = lengths >= np.median(lengths) / 2
+    piece_gram = embedder.piece_gram(starts)[is_long_enough][:, :, is_long_enough]
+    points = style_coordinates(unbiased_gram(piece_gram), noise_gram(piece_gram))
+    effective, interval = _effective_number(points, _squared_error(piece_gram, points))
+
+    notes = list(recording.notes)
+    if recording.steps < FEW_STEPS * len(starts):
+        notes.append(f"The {by}s are short, so few styles can show. Try a larger unit with --by.")
     return Diversity(
         by=by,
         count=len(starts),
@@ -61,27 +72,38 @@ def measure_diversity(embedder: StyleEmbedder, by: str, threshold: float, scale:
         scale=scale,
         effective=effective,
         interval=interval,
-        notes=[*recording.notes, *notes],
+        notes=notes,
     )
 
 
-def _blur(products: Floats, places: Floats) -> float:
-    """Return the typical squared error of a place, from how its pieces scatter."""
-    pieces = products.mean(axis=3) @ (places / (places**2).sum(axis=0))
-    return float(np.median(pieces.var(axis=1, ddof=1).sum(axis=1)) / pieces.shape[1])
+def _squared_error(piece_gram: Floats, points: Floats) -> float:
+    """Return the median squared standard error of a point: the total variance of its pieces, over their number.
 
-
-def _effective_number(places: Floats, blur: float) -> tuple[float, tuple[float, float]]:
-    """One over the mean likeness of two of them (Leinster and Cobbold, 2012, of order 2), with a jackknife's interval.
-
-    Two styles' likeness is the Bhattacharyya coefficient of their runs of `HORIZON` steps.
-    It is widened so that two blurred places of one style stay alike.
+    Args:
+        piece_gram: Shape (units, pieces, units, pieces).
+        points: Principal coordinates, shape (units, components). The pieces are projected onto the same axes.
     """
-    count = len(places)
-    if not places.size:
+    projected = piece_gram.mean(axis=3) @ (points / (points**2).sum(axis=0))  # (units, pieces, components)
+    return float(np.median(projected.var(axis=1, ddof=1).sum(axis=1)) / projected.shape[1])
+
+
+def _effective_number(points: Floats, squared_error: float) -> tuple[float, tuple[float, float]]:
+    """Return the diversity of order 2 (Leinster and Cobbold, 2012), and a 95% jackknife interval on its logarithm.
+
+    diversity = 1 / mean(Z), where Z[i, j] = exp(-|x[i] - x[j]|^2 / (8 / HORIZON + ERROR_WIDENING * squared_error)).
+
+    With no error, Z approximates the Bhattacharyya coefficient of two styles' runs of `HORIZON` steps. The second
+    term keeps two noisy estimates of one style similar.
+
+    Args:
+        points: The x, shape (units, components).
+    """
+    count = len(points)
+    if not points.size:
         return 1.0, (1.0, 1.0)
-    likeness = np.exp(-cdist(places, places, "sqeuclidean") / (8 / HORIZON + BLURS * blur))
-    effective = count**2 / likeness.sum()
-    without = np.log((count - 1) ** 2 / (likeness.sum() - 2 * likeness.sum(axis=1) + 1))
-    margin = np.exp(1.96 * np.sqrt((count - 1) * without.var()))
-    return float(effective), (float(max(effective / margin, 1)), float(min(effective * margin, count)))
+    bandwidth = 8 / HORIZON + ERROR_WIDENING * squared_error
+    similarity = np.exp(-cdist(points, points, "sqeuclidean") / bandwidth)
+    effective = count**2 / similarity.sum()
+    leave_one_out = np.log((count - 1) ** 2 / (similarity.sum() - 2 * similarity.sum(axis=1) + 1))
+    factor = np.exp(NORMAL_QUANTILE * np.sqrt((count - 1) * leave_one_out.var()))
+    return float(effective), (float(max(effective / factor, 1)), float(min(effective * factor, count)))

@@ -1,4 +1,8 @@
-"""Playprints: each piece of play as a vector of how it departs from the population. Only their products are formed."""
+"""Style embeddings: each piece of play as a vector of its Pearson residuals from the population, for each step.
+
+The vectors are long, so only their inner products, the Gram matrix, are formed. An *item* is what gets a point in
+the end: a player, a session or an episode. It is cut into *pieces*, so that style can be told from sampling noise.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,91 +17,132 @@ from playprint.recordings.recording import Recording
 from playprint.recordings.splits import Cut
 from playprint.support.arrays import Floats, Ints
 
-TREES = 4  # in each view
-MOST_PIECES, MOST_PIECES_EACH = 6000, 8
-NOISE_MARGIN = 1.5
+TREES_PER_VIEW = 4
+MOST_PIECES = 6000
+MOST_PIECES_PER_ITEM = 8
+NOISE_MARGIN = 1.5  # a component is kept if its eigenvalue is this many times the largest of noise
 
 
 @dataclass(frozen=True)
 class StyleEmbedder:
-    """With no `population`, the play that is tallied stands for it."""
+    """Embeds the play of one recording.
+
+    Attributes:
+        population: Each view's counts of the play to take residuals from. By default, that is the recording itself.
+        cached: The recording's features, if they are in memory already.
+    """
 
     recording: Recording
     encoder: Encoder
     ensemble: ViewEnsemble
     population: Sequence[StateCounts] | None = None
-    kept: list[Context] | None = None
+    cached: list[Context] | None = None
 
     @classmethod
     def fit(cls, recording: Recording, encoder: Encoder, seed: int) -> "StyleEmbedder":
-        ensemble, _, whole = ViewEnsemble.fit(recording, encoder, seed, TREES)
-        return cls(recording, encoder, ensemble, None, whole)
+        fitted = ViewEnsemble.fit(recording, encoder, seed, TREES_PER_VIEW)
+        return cls(recording, encoder, fitted.ensemble, cached=fitted.cached)
 
-    def tallies(self, cut: Cut) -> tuple[StateCounts, ...]:
-        return self.ensemble.counts(self.recording, self.encoder, cut, self.kept)
+    def counts(self, cut: Cut) -> tuple[StateCounts, ...]:
+        """Return each view's counts, with a row for each owner in `cut`."""
+        return self.ensemble.counts(self.recording, self.encoder, cut, self.cached)
 
-    def pieces(self, cut: Cut) -> "Pieces":
-        tallies = self.tallies(cut)
-        population = [tally.pooled() for tally in self.population or tallies]
-        return Pieces(self.ensemble, population, tallies, cut.steps(self.recording.steps))
+    def embed(self, cut: Cut) -> "Embeddings":
+        """Return the embedding of each owner in `cut`."""
+        counts = self.counts(cut)
+        population = [of_view.pooled() for of_view in self.population or counts]
+        return Embeddings(self.ensemble, population, counts, cut.steps(self.recording.steps))
 
-    def products(self, starts: Ints) -> Floats:
-        """Cut the play that begins at each of `starts` into pieces. Return shape (parts, pieces, parts, pieces)."""
+    def piece_gram(self, starts: Ints) -> Floats:
+        """Cut each item into an even number of equal pieces, and return the inner products of their embeddings.
+
+        Args:
+            starts: Each item's first step, shape (items,). It lasts until the next.
+
+        Returns:
+            Shape (items, pieces, items, pieces).
+        """
+        items = len(starts)
         lengths = np.diff(starts, append=self.recording.steps)
-        count = int(np.clip(MOST_PIECES // len(starts) // 2 * 2, 2, MOST_PIECES_EACH))
-        edges = (starts[:, None] + lengths[:, None] * np.arange(count) // count).ravel()
-        pieces = self.pieces(Cut(edges, np.arange(len(edges))))
-        return pieces.products(np.arange(len(edges))).reshape(len(starts), count, len(starts), count)
+        pieces = int(np.clip(MOST_PIECES // items // 2 * 2, 2, MOST_PIECES_PER_ITEM))
+        piece_starts = (starts[:, None] + lengths[:, None] * np.arange(pieces) // pieces).ravel()
+        owners = np.arange(len(piece_starts))
+        return self.embed(Cut(piece_starts, owners)).gram(owners).reshape(items, pieces, items, pieces)
 
 
 @dataclass(frozen=True)
-class Pieces:
+class Embeddings:
+    """The embeddings of some pieces of play, held as each view's sparse counts."""
+
     ensemble: ViewEnsemble
     population: Sequence[StateCounts]
-    tallies: Sequence[StateCounts]
-    steps: Ints
+    counts: Sequence[StateCounts]
+    steps: Ints  # (pieces,)
 
-    def products(self, owners: Ints) -> Floats:
-        """Return the products of their playprints, in chi-squared for each step, as a mean over the views."""
-        total = np.zeros((len(owners), len(owners)), np.float32)
-        for view, population, tally in zip(self.ensemble.views, self.population, self.tallies, strict=True):
-            for columns in view.residuals(population, tally.of_owners(owners)):
+    def gram(self, pieces: Ints) -> Floats:
+        """Return the inner products of these pieces' embeddings, shape (pieces, pieces).
+
+        gram[a, b] = the mean over the views of r[a] . r[b] / (steps[a] * steps[b]), where r is `View.residuals`.
+        """
+        total = np.zeros((len(pieces), len(pieces)), np.float32)
+        for view, population, counts in zip(self.ensemble.views, self.population, self.counts, strict=True):
+            for columns in view.residuals(population, counts.of_owners(pieces)):
                 total += columns @ columns.T
-        steps = np.maximum(self.steps[owners], 1).astype(np.float32)
-        return np.asarray(total / steps / steps[:, None] / len(self.tallies))
+        steps = np.maximum(self.steps[pieces], 1).astype(np.float32)
+        return np.asarray(total / steps / steps[:, None] / len(self.counts))
 
 
-def mean_products(products: Floats) -> Floats:
-    """Return shape (parts, parts). No piece is multiplied by itself, so sampling noise adds nothing on average."""
-    pieces = products.shape[1]
-    means = products.mean(axis=(1, 3), dtype=float)
-    np.fill_diagonal(
-        means, (means.diagonal() * pieces**2 - np.einsum("ipip->i", products)) / (pieces * (pieces - 1))
-    )
-    return np.asarray(means)
+def unbiased_gram(piece_gram: Floats) -> Floats:
+    """Return the inner products of the items' styles, shape (items, items).
+
+    gram[i, j] is the mean of piece_gram[i, p, j, q] over all pairs of different pieces. It is a U-statistic
+    (Hoeffding, 1948): no piece is multiplied by itself, so independent sampling noise adds nothing on average.
+
+    Args:
+        piece_gram: Shape (items, pieces, items, pieces).
+    """
+    pieces = piece_gram.shape[1]
+    gram = piece_gram.mean(axis=(1, 3), dtype=float)
+    with_themselves = np.einsum("ipip->i", piece_gram)
+    np.fill_diagonal(gram, (gram.diagonal() * pieces**2 - with_themselves) / (pieces * (pieces - 1)))
+    return np.asarray(gram)
 
 
-def chance_products(products: Floats) -> Floats:
-    """The same for the difference between each part's odd and even pieces, in which there is no style."""
-    signs = np.resize([1, -1], products.shape[1]) / products.shape[1]
-    means = np.einsum("ipjq,p,q->ij", products, signs, signs, optimize=True)
-    np.fill_diagonal(means, 0)
-    return np.asarray(means)
+def noise_gram(piece_gram: Floats) -> Floats:
+    """Return what `unbiased_gram` would be if there were no styles, shape (items, items), with a diagonal of 0.
+
+    Each item is replaced by sum_p (-1)^p piece[p] / pieces, in which its style cancels and its noise remains.
+    """
+    pieces = piece_gram.shape[1]
+    signs = np.resize([1, -1], pieces) / pieces
+    gram = np.einsum("ipjq,p,q->ij", piece_gram, signs, signs, optimize=True)
+    np.fill_diagonal(gram, 0)
+    return np.asarray(gram)
 
 
-def coordinates(means: Floats, chance: Floats) -> Floats:
-    """Return each part's place along the directions of style that stand out from noise, the widest first."""
-    variances = np.linalg.eigvalsh(_centred(means))
-    noise = max(-variances[0], np.abs(np.linalg.eigvalsh(_centred(chance))).max(), 1e-9)
-    return widest_directions(means, int((variances > NOISE_MARGIN * noise).sum()))
+def style_coordinates(gram: Floats, noise: Floats) -> Floats:
+    """Return the principal coordinates that stand out from noise, shape (items, components). There may be none.
+
+    As in parallel analysis (Horn, 1965), eigenvalues are held against those of data with no structure. A true Gram
+    matrix has no negative eigenvalue, so the most negative one is a second measure of the noise.
+
+    Args:
+        gram, noise: From `unbiased_gram` and `noise_gram`, shape (items, items).
+    """
+    eigenvalues = np.linalg.eigvalsh(_double_centred(gram))
+    noise_level = max(-eigenvalues[0], np.abs(np.linalg.eigvalsh(_double_centred(noise))).max(), 1e-9)
+    return widest_directions(gram, int((eigenvalues > NOISE_MARGIN * noise_level).sum()))
 
 
-def widest_directions(means: Floats, count: int) -> Floats:
-    variances, directions = np.linalg.eigh(_centred(means))
-    return np.asarray(directions * np.sqrt(np.maximum(variances, 0)))[:, ::-1][:, :count]
+def widest_directions(gram: Floats, count: int) -> Floats:
+    """Return the first `count` principal coordinates, as in classical scaling (Gower, 1966): shape (items, count).
+
+    Column k is v[k] * sqrt(max(l[k], 0)), for the k-th largest eigenvalue l[k] of the double-centred `gram`, and its
+    eigenvector v[k]. There are no more columns than items.
+    """
+    eigenvalues, eigenvectors = np.linalg.eigh(_double_centred(gram))
+    return np.asarray(eigenvectors * np.sqrt(np.maximum(eigenvalues, 0)))[:, ::-1][:, :count]
 
 
-def _centred(products: Floats) -> Floats:
-    return np.asarray(
-        products - products.mean(axis=0) - products.mean(axis=1, keepdims=True) + products.mean()
-    )
+def _double_centred(gram: Floats) -> Floats:
+    return np.asarray(gram - gram.mean(axis=0) - gram.mean(axis=1, keepdims=True) + gram.mean())

@@ -20,6 +20,7 @@ MOST_CARDS, MOST_PAIRS, MOST_TIMELINES = 500, 600, 60
 def player_overview(
     recording: Recording, encoder: Encoder, comparison: Comparison, seed: int
 ) -> list[Result]:
+    """Explain each player and the closest pairs, find types, and segment the play of a few players."""
     names, count = recording.players, len(recording.players)
     if comparison.nearest is not None or not 1 < count <= MOST_PLAYERS:
         return []
@@ -35,17 +36,18 @@ def player_overview(
         (names[one], names[other]) for one, other in pairs
     ]
     embedder = StyleEmbedder.fit(recording, encoder, seed)
-    return [
-        *(
-            Explanation(player=one, against=other, habits=own, notes=[])
-            for (one, other), own in zip(sides, habits, strict=True)
-        ),
-        find_types(embedder, seed),
-        *([find_changes(embedder, seed)] if count <= MOST_TIMELINES else []),
+    results: list[Result] = [
+        Explanation(player=one, against=other, habits=own, notes=[])
+        for (one, other), own in zip(sides, habits, strict=True)
     ]
+    results.append(find_types(embedder, seed))
+    if count <= MOST_TIMELINES:
+        results.append(find_changes(embedder, seed))
+    return results
 
 
 def type_overview(recording: Recording, clustering: Clustering, seed: int) -> list[Result]:
+    """Explain each type against the others. Its players count as its sessions."""
     if not clustering.types:
         return []
     episodes = recording.episodes

@@ -86,7 +86,7 @@ class PlayerType:
 class Clustering(Result):
     """`types` is empty if none are stable. `groups` gives each player's type, or else "everyone".
 
-    `places` has each player's coordinates along the two widest directions of style.
+    `places` has each player's coordinates along the first two principal axes of style.
     """
 
     types: list[PlayerType]

@@ -17,47 +17,58 @@ from playprint.recordings.splits import Cut
 from playprint.support import progress
 from playprint.support.arrays import Flags, Floats, Ints, changes, offsets, rows_by_group, spans
 
-KNOWN_BLOCK, MOST_SCORES = 64, 20_000_000
-BLOCK, MOST_BLOCKS = 40, 400  # of each player
-SWITCH_COST, COST_BETWEEN_EPISODES = 2.2, 1.5  # in nats
+# With known players.
+KNOWN_BLOCK_STEPS = 64
+MOST_SCORES = 20_000_000  # blocks times known players
+SWITCH_COST = 2.2  # in nats
+SWITCH_COST_BETWEEN_EPISODES = 1.5
+
+# With nobody known.
+BLOCK_STEPS = 40
+BLOCKS_PER_PLAYER = 400  # beyond which the blocks grow
 
 
 def find_known_players(
     embedder: StyleEmbedder, identifier: Identifier, players: Sequence[str]
 ) -> Segmentation:
+    """Decode which known player played each block, as in a hidden Markov model. Then identify each stretch whole."""
     recording = embedder.recording
     episodes, calibration = recording.episodes, identifier.calibration
-    size = max(KNOWN_BLOCK, recording.steps * len(players) // MOST_SCORES)
-    starts, opens = _blocks(episodes, np.full(len(episodes.players), size))
+    size = max(KNOWN_BLOCK_STEPS, recording.steps * len(players) // MOST_SCORES)
+    starts, opens_episode = _blocks(episodes, np.full(len(episodes.players), size))
 
-    def weighed(starts: Ints) -> Iterator[Evidence]:
+    def evidence(starts: Ints) -> Iterator[Evidence]:
         cut = Cut(starts, np.arange(len(starts)))
-        return identifier.evidence(recording, cut, embedder.tallies(cut))
+        return identifier.evidence(recording, cut, embedder.counts(cut))
 
-    bonus = calibration.level_bonus / USUAL_RUN
+    # Scores must add up along a path, so the level's bonus is spread over the steps.
+    bonus_per_step = calibration.level_bonus / USUAL_RUN
     scores = np.vstack(
-        [part.pooled + bonus * part.familiar * part.steps[:, None] for part in weighed(starts)]
+        [part.pooled + bonus_per_step * part.familiar * part.steps[:, None] for part in evidence(starts)]
     )
     player = episodes.player[episodes.at(starts)]
-    costs = np.where(changes(player), 0, np.where(opens, COST_BETWEEN_EPISODES, SWITCH_COST))
+    costs = np.where(opens_episode, SWITCH_COST_BETWEEN_EPISODES, SWITCH_COST)
+    costs[changes(player)] = 0
     starts = starts[changes(player, change_points.best_path(scores, costs))]
-    # Whole, a stretch is weighed as `identify` would weigh it.
-    whole = np.vstack([calibration.scores(part) for part in weighed(starts)])
-    styles = [players[best] for best in whole.argmax(axis=1)]
-    return _segmentation(episodes, starts, styles, softmax(whole, axis=1).max(axis=1), list(recording.notes))
+
+    stretch_scores = np.vstack([calibration.scores(part) for part in evidence(starts)])
+    styles = [players[best] for best in stretch_scores.argmax(axis=1)]
+    probability = softmax(stretch_scores, axis=1).max(axis=1)
+    return _segmentation(episodes, starts, styles, probability, list(recording.notes))
 
 
 def find_changes(embedder: StyleEmbedder, seed: int) -> Segmentation:
-    """Styles are numbered for each player, in the order in which they appear."""
+    """Find change points in each player's own play. Their styles are numbered in the order in which they appear."""
     episodes = embedder.recording.episodes
-    starts, opens = _blocks(episodes, np.maximum(episodes.player_steps // MOST_BLOCKS, BLOCK))
-    pieces, styles = embedder.pieces(Cut(starts, np.arange(len(starts)))), []
-    groups = rows_by_group(episodes.player[episodes.at(starts)])
-    for player, blocks in progress.tracked("Finding changes", groups, len(episodes.players)):
-        found = change_points.styles(
-            pieces.products(blocks), opens[blocks], np.random.default_rng([seed, player])
-        )
-        styles += [f"style {number + 1}" for number in found]
+    sizes = np.maximum(episodes.player_steps // BLOCKS_PER_PLAYER, BLOCK_STEPS)
+    starts, opens_episode = _blocks(episodes, sizes)
+    embeddings = embedder.embed(Cut(starts, np.arange(len(starts))))
+    blocks_by_player = rows_by_group(episodes.player[episodes.at(starts)])
+    styles = []
+    for player, blocks in progress.tracked("Finding changes", blocks_by_player, len(episodes.players)):
+        random = np.random.default_rng([seed, player])
+        labels = change_points.label_styles(embeddings.gram(blocks), opens_episode[blocks], random)
+        styles += [f"style {label + 1}" for label in labels]
     notes = [
         *embedder.recording.notes,
         "Styles are numbered for each player. A new level may count as a new style.",
@@ -66,15 +77,23 @@ def find_changes(embedder: StyleEmbedder, seed: int) -> Segmentation:
 
 
 def _blocks(episodes: Episodes, sizes: Ints) -> tuple[Ints, Flags]:
-    """Return where each begins, and whether it opens an episode that is long enough to be a block of its own."""
+    """Cut long episodes into equal blocks, and join consecutive short ones into blocks.
+
+    Args:
+        sizes: The steps wanted in a block, shape (players,).
+
+    Returns:
+        Each block's first step, and whether it opens a long episode. Both have shape (blocks,).
+    """
     size = sizes[episodes.player]
     is_long = episodes.steps >= size
-    along = episodes.starts[:-1] - offsets(episodes.player_steps)[episodes.player]
-    counts = np.where(is_long, episodes.steps // size, changes(episodes.player, is_long, along // size))
-    episode, number = np.repeat(np.arange(len(episodes)), counts), spans(0 * counts, counts)
-    return episodes.starts[episode] + number * episodes.steps[episode] // counts[episode], (
-        number == 0
-    ) & is_long[episode]
+    steps_before = episodes.starts[:-1] - offsets(episodes.player_steps)[episodes.player]
+    starts_a_block = changes(episodes.player, is_long, steps_before // size)
+    counts = np.where(is_long, episodes.steps // size, starts_a_block)
+    episode = np.repeat(np.arange(len(episodes)), counts)
+    number = spans(np.zeros_like(counts), counts)
+    starts = episodes.starts[episode] + number * episodes.steps[episode] // counts[episode]
+    return starts, (number == 0) & is_long[episode]
 
 
 def _segmentation(
@@ -94,6 +113,7 @@ def _segmentation(
 def _segments(
     episodes: Episodes, starts: Ints, styles: list[str], probability: Floats | None
 ) -> Iterator[Segment]:
+    """Cut the stretches that begin at `starts` where episodes end, and join neighbours of one style."""
     edges = np.union1d(starts, episodes.starts[:-1])
     stretch, episode = np.searchsorted(starts, edges, side="right") - 1, episodes.at(edges)
     kept = changes(episode, np.array(styles)[stretch])

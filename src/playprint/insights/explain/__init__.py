@@ -1,1 +1,1 @@
-"""Habits: the situations in which a player acts differently."""
+"""Habits: the situations in which a player acts differently, by subgroup discovery and a held-out test."""

@@ -1,6 +1,6 @@
 """A sample of play, laid out for a search: conditions that a step meets, and outcomes that it has."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,34 +14,42 @@ from playprint.recordings.splits import SAMPLE_CELLS, SAMPLE_FRAMES, Cut, chosen
 from playprint.recordings.units import split_play
 from playprint.support.arrays import Array, Flags, Floats, Ints, group_numbers, rows_by_group
 
-ROOM = 300_000
-LEAST_UNITS, MOST_UNITS, SHORTEST_UNIT = 10, 40, 16
-_ROWS_FOR_STRATA, _MOST_STRATA = 40_000, 100
+MOST_STEPS = 300_000
+LEAST_UNITS, MOST_UNITS = 10, 40  # of each player
+SHORTEST_UNIT = 16
+LARGEST_UNIT_SHARE = 0.25
+
+# The regression tree whose leaves are the strata.
+MOST_STRATA = 100
+LEAST_STEPS_PER_STRATUM = 40
+MOST_STEPS_FOR_STRATA = 40_000
+MOST_VALUES_FOR_STRATA = 2_000_000
 
 
 @dataclass(frozen=True)
 class StepTable:
-    """The recordings' players are numbered one after the other.
+    """A row for each sampled step. The recordings' players are numbered one after the other.
 
-    A *unit* is a part of one player's play that counts as independent of the rest. Every other one is for choosing.
+    A *unit* is a part of one player's play that counts as independent of the rest. Every other unit is in the
+    discovery half, where habits are searched for. The rest are the test half.
     """
 
     recordings: Sequence[Recording]
-    source: Ints
-    index: Ints
-    player: Ints
-    level: Ints
-    unit: Ints
-    is_for_choosing: Flags
+    source: Ints  # (steps,): which recording
+    index: Ints  # (steps,): which step of it
+    player: Ints  # (steps,)
+    level: Ints  # (steps,)
+    unit: Ints  # (steps,)
+    is_discovery: Flags  # (steps,)
     features: list[Feature]
-    codes: Array  # (steps, features)
+    codes: Array  # (steps, features): each feature's bin
     outcomes: list[Outcome]
     values: Floats  # (steps, outcomes), in the recorded units
-    residuals: Floats  # the same in standard deviations, less what anyone does in a like state
+    residuals: Floats  # (steps, outcomes): see `_stratified_residuals`
 
     @classmethod
     def of(cls, recordings: Sequence[Recording], seed: int) -> "StepTable":
-        """Only the fields that all of them have are used."""
+        """Sample the recordings. Only the fields that all of them have are used."""
         fields = [
             field
             for name, field in recordings[0].schema.fields.items()
@@ -49,109 +57,137 @@ class StepTable:
         ]
         screen = next((field.name for field in fields if field.shape), None)
         names = [field.name for field in fields if not field.shape]
-        room = min(SAMPLE_FRAMES if screen else ROOM, SAMPLE_CELLS // len(fields)) // len(recordings)
+        most_steps = min(SAMPLE_FRAMES if screen else MOST_STEPS, SAMPLE_CELLS // len(fields))
         batches, pictures = zip(
-            *(_sampled(one, names, screen, room, seed) for one in recordings), strict=True
+            *(_sampled(one, names, screen, most_steps // len(recordings), seed) for one in recordings),
+            strict=True,
         )
         sample = Sample(batches)
         actions = [action for action in recordings[0].schema.actions if action.name in names]
-        found = [
-            *terms.sights(sample, [name for name in names if name.startswith("obs_")]),
-            *(terms.scenes(np.concatenate(pictures), seed) if screen else []),
-        ]
-        # A player's own last action may tell when a habit shows, but it is no excuse for one.
-        seen = len(found)
-        found += terms.last_actions(sample, actions)
-        codes = np.column_stack(
-            [np.empty((len(sample), 0), np.uint8), *(codes for _, codes in found)]
-        ).astype(np.uint8)
+
+        binned = list(terms.observation_features(sample, [name for name in names if name.startswith("obs_")]))
+        if screen:
+            binned += terms.scene_features(np.concatenate(pictures), seed)
+        observed = len(binned)
+        binned += terms.last_action_features(sample, actions)
+        codes = np.empty((len(sample), len(binned)), np.uint8)
+        for column, (_, bins) in enumerate(binned):
+            codes[:, column] = bins
         outcomes, values, scores = terms.outcomes(sample, actions)
 
-        pairs = list(zip((one.episodes for one in recordings), batches, strict=True))
-        firsts = np.cumsum([0, *(len(one.players) for one in recordings)])
-        player = np.concatenate(
-            [first + own.player[batch.episode] for first, (own, batch) in zip(firsts, pairs, strict=False)]
-        )
-        session = np.concatenate([own.session[batch.episode] for own, batch in pairs])
-        level_names = sorted({name for own, _ in pairs for name in own.levels})
-        has_levels = all(own.levels for own, _ in pairs)
-        level = np.concatenate(
-            [
-                np.searchsorted(level_names, own.levels)[own.level[batch.episode]]
-                if has_levels
-                else np.zeros(len(batch), int)
-                for own, batch in pairs
-            ]
-        )
-        unit = np.empty(len(player), np.int64)
-        episode = np.concatenate([batch.episode for batch in batches])
-        for _, rows in rows_by_group(player):
-            groups = int(np.clip(len(rows) // SHORTEST_UNIT, 1, MOST_UNITS))
-            unit[rows] = split_play(
-                session[rows],
-                episode[rows],
-                groups=groups,
-                least_groups=LEAST_UNITS,
-                largest_share=0.25,
-                level=level[rows],
-            ).group
-        # Whether an action changes does depend, for anyone, on what it was.
-        residuals, is_change = (
-            np.empty_like(scores),
-            np.array([one.measure == "change" for one in outcomes], bool),
-        )
-        for columns, known in (~is_change, codes[:, :seen]), (is_change, codes):
-            residuals[:, columns] = _residuals(np.column_stack([level, known]), scores[:, columns], seed)
+        player, level = _players(recordings, batches), _levels(recordings, batches)
+        unit = _units(recordings, batches, player, level)
+
+        # A player's own last action may tell when a habit shows, but must not explain the habit away. The exception
+        # is whether an action changes, which depends for anyone on what it was.
+        is_change = np.array([one.measure == "change" for one in outcomes], bool)
+        residuals = np.empty_like(scores)
+        for columns, confounders in (~is_change, codes[:, :observed]), (is_change, codes):
+            residuals[:, columns] = _stratified_residuals(
+                np.column_stack([level, confounders]), scores[:, columns], seed
+            )
         return cls(
-            recordings,
-            np.repeat(np.arange(len(batches)), list(map(len, batches))),
-            np.concatenate([batch.index for batch in batches]),
-            player,
-            level,
-            group_numbers(player, unit),
-            unit % 2 == 0,
-            [feature for feature, _ in found],
-            codes,
-            outcomes,
-            values,
-            residuals,
+            recordings=recordings,
+            source=np.repeat(np.arange(len(batches)), [len(batch) for batch in batches]),
+            index=np.concatenate([batch.index for batch in batches]),
+            player=player,
+            level=level,
+            unit=group_numbers(player, unit),
+            is_discovery=unit % 2 == 0,
+            features=[feature for feature, _ in binned],
+            codes=codes,
+            outcomes=outcomes,
+            values=values,
+            residuals=residuals,
         )
 
 
 def _sampled(
-    recording: Recording, names: list[str], screen: str | None, room: int, seed: int
+    recording: Recording, names: list[str], screen: str | None, steps: int, seed: int
 ) -> tuple[Batch, Array]:
+    """Return about `steps` steps in order, shared evenly among the players, and the screen's thumbnail on each."""
     everything = Cut(np.zeros(1, np.int64), np.ones(1, np.int64))
-    chosen = even_sample(recording.episodes, room, everything, seed)
-
-    def pieces() -> Iterator[tuple[Batch, Array]]:
-        for batch in chosen_rows(
-            recording.batches([*names, *filter(None, [screen])], title="Sampling"), chosen
-        ):
-            if len(batch):
-                small = thumbnails(batch.frames(screen)) if screen else np.empty((len(batch), 0), np.uint8)
-                yield (
-                    Batch(batch.table.drop_columns(screen or []), batch.fields, batch.episode, batch.index),
-                    small,
-                )
-
-    batches, pictures = zip(*pieces(), strict=True)
-    order = np.argsort((joined := Batch.join(batches)).index)
+    chosen = even_sample(recording.episodes, steps, everything, seed)
+    columns = [*names, screen] if screen else names
+    batches, pictures = [], []
+    for batch in chosen_rows(recording.batches(columns, title="Sampling"), chosen):
+        if not len(batch):
+            continue
+        if screen:
+            pictures.append(thumbnails(batch.frames(screen)))
+        else:
+            pictures.append(np.empty((len(batch), 0), np.uint8))
+        batches.append(
+            Batch(batch.table.drop_columns(screen or []), batch.fields, batch.episode, batch.index)
+        )
+    joined = Batch.join(batches)
+    order = np.argsort(joined.index)
     return joined.take(order), np.concatenate(pictures)[order]
 
 
-def _residuals(codes: Array, scores: Floats, seed: int) -> Floats:
-    """Otherwise a player would seem to have a habit just for being more often where anyone would do it."""
+def _players(recordings: Sequence[Recording], batches: Sequence[Batch]) -> Ints:
+    players, first = [], 0
+    for recording, batch in zip(recordings, batches, strict=True):
+        players.append(first + recording.episodes.player[batch.episode].astype(np.int64))
+        first += len(recording.players)
+    return np.concatenate(players)
+
+
+def _levels(recordings: Sequence[Recording], batches: Sequence[Batch]) -> Ints:
+    """Number the levels by name, across the recordings. If one recording names none, all play is on one level."""
+    if not all(one.episodes.levels for one in recordings):
+        return np.zeros(sum(map(len, batches)), int)
+    names = sorted({name for one in recordings for name in one.episodes.levels})
+    return np.concatenate(
+        [
+            np.searchsorted(names, one.episodes.levels)[one.episodes.level[batch.episode]]
+            for one, batch in zip(recordings, batches, strict=True)
+        ]
+    )
+
+
+def _units(recordings: Sequence[Recording], batches: Sequence[Batch], player: Ints, level: Ints) -> Ints:
+    """Return each step's unit, numbered from 0 for each player."""
+    session = np.concatenate(
+        [one.episodes.session[batch.episode] for one, batch in zip(recordings, batches, strict=True)]
+    )
+    episode = np.concatenate([batch.episode for batch in batches])
+    unit = np.empty(len(player), np.int64)
+    for _, rows in rows_by_group(player):
+        unit[rows] = split_play(
+            session[rows],
+            episode[rows],
+            groups=int(np.clip(len(rows) // SHORTEST_UNIT, 1, MOST_UNITS)),
+            least_groups=LEAST_UNITS,
+            largest_share=LARGEST_UNIT_SHARE,
+            level=level[rows],
+        ).group
+    return unit
+
+
+def _stratified_residuals(confounders: Array, scores: Floats, seed: int) -> Floats:
+    """Return (score - the mean in the step's stratum) / the score's standard deviation, shape (steps, outcomes).
+
+    The strata are the leaves of one regression tree (Breiman et al., 1984), grown on everyone's steps. Without them,
+    a player would seem to have a habit just for being more often where anyone would act so.
+
+    Args:
+        confounders: What the tree reads, shape (steps, features).
+        scores: What it predicts, shape (steps, outcomes).
+    """
     from sklearn.tree import DecisionTreeRegressor
 
     if not scores.shape[1]:
         return scores
-    rows = np.random.default_rng(seed).permutation(len(codes))[
-        : min(_ROWS_FOR_STRATA, 2_000_000 // codes.shape[1])
-    ]
-    leaves = int(np.clip(np.sqrt(len(rows)) / 2, 2, _MOST_STRATA))
-    tree = DecisionTreeRegressor(max_leaf_nodes=leaves, min_samples_leaf=40, random_state=seed % 2**32)
+    most_steps = min(MOST_STEPS_FOR_STRATA, MOST_VALUES_FOR_STRATA // confounders.shape[1])
+    rows = np.random.default_rng(seed).permutation(len(confounders))[:most_steps]
+    tree = DecisionTreeRegressor(
+        max_leaf_nodes=int(np.clip(np.sqrt(len(rows)) / 2, 2, MOST_STRATA)),
+        min_samples_leaf=LEAST_STEPS_PER_STRATUM,
+        random_state=seed % 2**32,
+    )
+    stratum = tree.fit(confounders[rows], scores[rows]).apply(confounders)
     residuals = scores.copy()
-    for _, own in rows_by_group(tree.fit(codes[rows], scores[rows]).apply(codes)):
+    for _, own in rows_by_group(stratum):
         residuals[own] -= scores[own].mean(axis=0)
     return np.asarray(residuals / scores.std(axis=0))
