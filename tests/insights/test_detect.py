@@ -1,0 +1,41 @@
+"""`detect`, on scripted people and bots."""
+
+import numpy as np
+import pytest
+from helpers import scripted
+
+import playprint
+from playprint import PlayprintError
+
+
+def crowd(seed, leanings, steps=120):
+    return scripted(seed, 8, steps, **{f"p{number}": leaning for number, leaning in enumerate(leanings)})
+
+
+def test_bots_rank_above_people():
+    people = crowd(0, np.linspace(0.2, 0.35, 20))
+    result = playprint.detect(people, scripted(1, person=0.27, aimless=0, perfect=0.5))
+    assert list(result.suspects)[-1] == "person"
+    person, aimless, perfect = (result.suspects[name] for name in ("person", "aimless", "perfect"))
+    assert (aimless.rank, perfect.rank, aimless.p_value, aimless.smallest_p, aimless.steps) == (
+        1,
+        1,
+        1 / 21,
+        1 / 21,
+        512,
+    )
+    assert person.p_value > 0.2
+    assert "more surprising" in " ".join(aimless.reasons)
+    assert "place is" in aimless.habits[0].text
+    low, high = person.human_likeness.interval
+    assert low < 1 < high < aimless.human_likeness.interval[0]
+    assert aimless.human_likeness.ratio == pytest.approx(aimless.human_likeness.random, rel=0.25)
+    assert playprint.detect(people, scripted(1, person=0.27)).suspects["person"].score == pytest.approx(
+        person.score
+    )
+
+
+def test_too_few_people_are_refused():
+    play = scripted(ann=0.3, bob=0)
+    with pytest.raises(PlayprintError, match="3 people needed"):
+        playprint.detect(play, play)
