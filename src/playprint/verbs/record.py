@@ -32,7 +32,7 @@ def record(
     """Let players play a game without a screen, and save their play.
 
     Args:
-        game: "picaboo", "torcs", "torcs:keyboard", "atari:Pong" and the like, a Gymnasium id,
+        game: "picaboo", "torcs", "torcs:keyboard", "atari:Pong" and the like, an installed game, a Gymnasium id,
             "unity" for the editor, or "unity:PATH" for a build.
         player: Names of the game's own players, separated by commas, or "all"; a folder of clones, or
             "FOLDER:NAME" for one; an `.onnx` file; or "module:function", from observation to action.
@@ -42,7 +42,7 @@ def record(
         observe: The kinds of observation to keep. For Pic-a-boo "fair" (default), "paper" or "pixels";
             for TORCS "frames" (default) or "sensors"; for Atari "frames" (default) or "ram";
             for Gymnasium "state" (default) or "frames". For clones the default is what they learned from.
-        level: For TORCS, the track.
+        level: For TORCS, the track, and for an installed game its level.
 
     The other arguments are described in `playprint.verbs`.
     """

@@ -52,10 +52,11 @@ def verify(
 
     Args:
         play: The people's own play, from which the judge learns.
-        game: A game to play here: "picaboo", "torcs", "atari:NAME", a Gymnasium id, "unity" or "unity:BUILD".
+        game: A game to play here: "picaboo", "torcs", "atari:NAME", an installed game, a Gymnasium id,
+            "unity" or "unity:BUILD".
         played: Or else the clones' play from elsewhere, each under its player's name.
         steps: How many each clone plays. By default as many as the people did, within 1,024 and 6,000.
-        level: For TORCS, the track. By default the one that the people drove most.
+        level: For TORCS, the track, and for an installed game its level. By default the one played most.
         out: Where to keep the clones' play.
         all_play: Let the judge also learn from the steps that the clones learned from.
         model: A fitted model whose states to use. It must not have been fitted on a clone's play.
