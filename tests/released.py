@@ -32,7 +32,8 @@ def unpacked(version, name, folder):
 
 def play_for(name, part):
     """A stored file is named after the play that it was made from: `frames-hsd.model` after `frames`."""
-    return pd.read_parquet(FIXTURES / "version-1" / f"{name.split('-')[0]}-{part}.parquet")
+    (path,) = FIXTURES.glob(f"version-*/{name.split('-')[0]}-{part}.parquet")
+    return pd.read_parquet(path)
 
 
 def answers_of(path):

@@ -83,6 +83,21 @@ def test_the_format_is_read(install, runlog):
         }
 
 
+def test_an_entry_point_may_be_a_function_for_a_suffix_in_two_parts(install, runlog, tmp_path):
+    install(FORMATS)
+    entry_points = next(tmp_path.glob("site-packages/*/entry_points.txt"))
+    entry_points.write_text("[playprint.formats]\nrun.log = runlog:read")
+
+    assert playprint.read(runlog.rename("first.run.log")).steps == 3
+
+
+def test_a_reader_that_returns_text_for_a_column_is_refused(install, runlog):
+    install(FORMATS, code="def read(path):\n    return {'player': 'ann', 'act_key': [1, 2, 3]}")
+
+    with pytest.raises(playprint.PlayprintError, match="'ann' is one value"):
+        playprint.read(runlog)
+
+
 def test_a_readers_complaint_is_passed_on(install, tmp_path):
     install(FORMATS)
 

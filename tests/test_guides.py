@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import small_games
 from helpers import ROOT, scripted, shared, written
 from makers import by_minari, filmed
 from typer.testing import CliRunner
@@ -108,6 +109,15 @@ def test_engines(tmp_path, monkeypatch):
     playprint.record("picaboo", player="clones", steps=600, out="bots.parquet")
     assert "2 of 2 clones" in follow(page("engines.md"))
     assert "class HunterClone" in Path("Hunter.cs").read_text()
+
+
+def test_practice(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    written(Path(), "my_game.py", Path(small_games.__file__).read_text() + "make = Lights")
+    playprint.record("my_game.py:make", steps=600, out="people.parquet")
+    printed = follow(page("practice.md").replace("--practice-minutes 10", "--practice-minutes 0.05"))
+    assert all(words in printed for words in ("Return before practice", "Manner"))
 
 
 def test_the_tutorial(tmp_path, monkeypatch):

@@ -17,8 +17,9 @@ from playprint.cli.commands import app
 from playprint.formats.options import ReadOptions
 
 METHODS = {
-    "Clone": ["act", "reset"],
+    "Clone": ["act", "policy", "reset"],
     "Clones": ["load", "player", "save"],
+    "EnvironmentPolicy": ["__call__", "reset"],
     "Model": ["load", "save"],
     "PicabooEnv": ["__init__", "reset", "step"],
     "PicabooMatches": ["__init__", "reset", "step"],
@@ -27,7 +28,7 @@ METHODS = {
 }
 METHODS_OF_A_RESULT = ["figure", "to_frame", "to_json"]
 ATTRIBUTES = {
-    "Clones": ["method", "notes", "players"],
+    "Clones": ["method", "notes", "players", "practice"],
     "Model": ["players"],
     "Recording": ["notes", "players", "steps"],
     "recorded()": ["player", "recording"],

@@ -8,7 +8,7 @@ from playprint.support import upcalls as _upcalls
 if TYPE_CHECKING:
     from playprint.clones.collection import Clones
     from playprint.clones.exports.results import Exported, UnityModel
-    from playprint.clones.runtime.player import Clone
+    from playprint.clones.runtime.player import Clone, EnvironmentPolicy
     from playprint.comparison.results import Comparison
     from playprint.evaluation.results import Demo, Scores, Verification
     from playprint.evaluation.survey.results import SurveyResults
@@ -55,6 +55,7 @@ __all__ = [
     "Demo",
     "Detection",
     "Diversity",
+    "EnvironmentPolicy",
     "Explanation",
     "Exported",
     "Format",
@@ -108,6 +109,7 @@ _HOMES = {
     "Demo": "evaluation.results",
     "Detection": "insights.results",
     "Diversity": "insights.results",
+    "EnvironmentPolicy": "clones.runtime.player",
     "Explanation": "insights.results",
     "Exported": "clones.exports.results",
     "Format": "formats.plugins",

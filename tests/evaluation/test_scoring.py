@@ -75,7 +75,7 @@ def test_the_likelihood_is_that_of_the_clones_own_draws(method):
     _, outcome, counts = np.unique(
         clones.action_bins.of(steps.actions), axis=0, return_inverse=True, return_counts=True
     )
-    chances = predict(clones.policy("ann"), clones.action_bins, steps).probability.prod(axis=1)
+    chances = predict(clones.policy_of("ann"), clones.action_bins, steps).probability.prod(axis=1)
     assert len(counts) > 20
     np.testing.assert_allclose(chances, counts[outcome] / 30_000, atol=0.01)
 

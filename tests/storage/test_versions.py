@@ -2,6 +2,7 @@
 
 import json
 
+import msgspec
 import pytest
 import safetensors
 from helpers import FIXTURES, scripted, written
@@ -73,6 +74,20 @@ def test_features_of_a_later_version_are_refused(tmp_path, monkeypatch):
     for load, path in (Model.load, tmp_path / "a.model"), (Clones.load, tmp_path):
         with pytest.raises(PlayprintError, match=r"'hashes' features of version 99.*Upgrade"):
             load(path)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"method": "psychic"}, "method 'psychic'.*Upgrade"),
+        ({"features": features.features_of_new_clones() | {"scent": 1}}, "'scent' features.*Upgrade"),
+        ({"features": {}}, "no version of its 'hashes' features"),
+    ],
+)
+def test_clones_that_need_what_is_unknown_here_are_refused(change, message, tmp_path):
+    msgspec.structs.replace(playprint.clone(PLAY, train_steps=1), **change).save(tmp_path)
+    with pytest.raises(PlayprintError, match=message):
+        Clones.load(tmp_path)
 
 
 def test_every_format_of_a_later_version_is_refused_alike(tmp_path, monkeypatch):

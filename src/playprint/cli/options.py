@@ -43,6 +43,7 @@ METAVARS = {
 PANELS = {
     "States": ["model", "states", "history", "code_space", "train_steps", "train_minutes", "device"],
     "Method": ["measure", "divergence", "weighting", "threshold", "scheduler", "seed"],
+    "Practice": ["practice_minutes", "practice_steps"],
     "Unity": ["port", "behaviour", "time_scale"],
     "Events, folders, video and Unity": [
         "tick",

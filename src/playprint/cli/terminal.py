@@ -19,7 +19,10 @@ _SECONDS_BETWEEN_LOG_LINES = 3
 def working() -> Iterator[None]:
     """Show progress, and turn bad input into a message and exit status 2."""
     try:
-        with progress.reported_to(_bar if sys.stderr.isatty() else _log_lines):
+        with (
+            progress.reported_to(_bar if sys.stderr.isatty() else _log_lines),
+            progress.remarks_to(_print_remark),
+        ):
             yield
     except PlayprintError as error:
         print(f"Error: {printable(str(error))}", file=sys.stderr)
@@ -29,6 +32,10 @@ def working() -> Iterator[None]:
 def printable(text: str) -> str:
     """Spell out control characters, so that a name cannot drive the terminal."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: ascii(found[0])[1:-1], text)
+
+
+def _print_remark(text: str) -> None:
+    print(printable(text), file=sys.stderr, flush=True)
 
 
 @contextmanager

@@ -10,17 +10,19 @@ from playprint.clones.action_bins import ActionBins
 from playprint.clones.baselines import Baselines
 from playprint.clones.encoding.pipeline import FeaturePipeline
 from playprint.clones.methods.registry import METHODS as METHODS
+from playprint.clones.practice_results import PracticeResult
 from playprint.clones.runtime.player import Clone
 from playprint.clones.runtime.policy import ClonePolicy
 from playprint.clones.runtime.tuning import Tuning
 from playprint.clones.stored import TRANSLATION
-from playprint.clones.weights import POPULATION, CloneWeights
+from playprint.clones.weights import POPULATION, CloneWeights, FineTuned
 from playprint.recordings.holdout import TrainingManifest
 from playprint.recordings.schema import Schema, natural_key
 from playprint.storage import archive
 from playprint.storage.catalogue import CLONES
-from playprint.storage.features import require_known_features
+from playprint.storage.features import OF_CLONES, require_known_features
 from playprint.storage.forms.clones_2 import ClonesV2
+from playprint.storage.versions import LaterVersionError
 from playprint.support.errors import PlayprintError, require_choice
 from playprint.support.files import PathLike, require_writable
 
@@ -30,7 +32,7 @@ FILE_NAME = "clones.safetensors"
 class Clones(msgspec.Struct, frozen=True, kw_only=True):
     """What `playprint.clone` returns.
 
-    Its public members are `players`, `method`, `notes`, `player`, `save` and `load`.
+    Its public members are `players`, `method`, `notes`, `practice`, `player`, `save` and `load`.
     """
 
     method: str
@@ -38,6 +40,8 @@ class Clones(msgspec.Struct, frozen=True, kw_only=True):
     schema: Schema
     pipeline: FeaturePipeline
     weights: CloneWeights
+    fine_tuned: tuple[FineTuned, ...] = ()
+    practice: dict[str, PracticeResult] = {}
     training_manifest: TrainingManifest
     action_bins: ActionBins
     baselines: Baselines
@@ -53,12 +57,16 @@ class Clones(msgspec.Struct, frozen=True, kw_only=True):
             )
 
         def restore(form: ClonesV2) -> "Clones":
-            require_known_features(path, form.features)
+            require_known_features(path, form.features, OF_CLONES)
             if form.method not in METHODS:
-                raise ValueError(f"its method {form.method!r} is unknown")
+                raise LaterVersionError(
+                    f"{path} was made by the method {form.method!r}, which this Playprint lacks. Upgrade Playprint."
+                )
             clones = cls(**TRANSLATION.arguments(form))
-            shapes = METHODS[form.method].weight_shapes(clones.pipeline, clones.weights)
-            clones.weights.require(shapes, len(clones.players))
+            networks = [(clones.weights, len(clones.players) + 1)]
+            networks += [(one.weights, len(one.players)) for one in clones.fine_tuned]
+            for weights, rows in networks:
+                weights.require(METHODS[form.method].weight_shapes(clones.pipeline, weights), rows)
             return clones
 
         return archive.load(path, CLONES, restore)
@@ -83,14 +91,49 @@ class Clones(msgspec.Struct, frozen=True, kw_only=True):
             delay: How many steps late it sees the game.
             forbid: Choices that it never makes, as "act_key=jump", or "act_taunt" for all but its rest.
         """
-        return Clone(self.policy(name), Tuning.of(self.pipeline.action_encoder, temperature, delay, forbid))
+        return Clone(
+            self.policy_of(name),
+            Tuning.of(self.pipeline.action_encoder, temperature, delay, forbid),
+            self.schema,
+        )
 
-    def policy(self, name: str | None) -> ClonePolicy:
-        row = POPULATION
-        if name is not None:
-            require_choice("player", name, self.players)
-            row = self.players.index(name)
-        return METHODS[self.method].policy(self.pipeline, self.weights.of_player(row))
+    def policy_of(self, name: str | None) -> ClonePolicy:
+        if name is None:
+            return METHODS[self.method].policy(self.pipeline, self.weights.of_player(POPULATION))
+        require_choice("player", name, self.players)
+        return METHODS[self.method].policy(self.pipeline, self.weights_of([name]).of_player(0))
+
+    def weights_of(self, names: Sequence[str]) -> CloneWeights:
+        """Return the latest network that has all these players, with a row for each."""
+        networks = [FineTuned(self.players, self.weights), *self.fine_tuned]
+        latest = next(one for one in reversed(networks) if set(names) <= set(one.players))
+        return latest.weights.take(np.array([latest.players.index(name) for name in names]))
+
+    def practised_network(self) -> CloneWeights | None:
+        """Return the one in which most clones have practised, if any have."""
+        kept = {name for name, result in self.practice.items() if result.is_kept}
+        practised = [one.weights for one in self.fine_tuned if set(one.players) <= kept]
+        return max(reversed(practised), key=lambda one: one.size_of("style", axis=0), default=None)
+
+    def with_practice(
+        self, results: dict[str, PracticeResult], weights: CloneWeights, notes: Sequence[str]
+    ) -> "Clones":
+        """`weights` has a row for each of `results`. Only those that are to be kept are."""
+        practised = FineTuned(tuple(results), weights).only(
+            {name for name, one in results.items() if one.is_kept}
+        )
+        return msgspec.structs.replace(
+            self.with_fine_tuned(practised), practice=self.practice | results, notes=(*self.notes, *notes)
+        )
+
+    def with_fine_tuned(self, fine_tuned: FineTuned) -> "Clones":
+        if not fine_tuned.players:
+            return self
+        others = set(self.players) - set(fine_tuned.players)
+        earlier = [one.only(others) for one in self.fine_tuned]
+        return msgspec.structs.replace(
+            self, fine_tuned=(*(one for one in earlier if one.players), fine_tuned)
+        )
 
     def with_players(self, players: tuple[str, ...], weights: CloneWeights, baselines: Baselines) -> "Clones":
         """Add these players, who each have a row of the weights and baselines. One replaces a clone of their name."""
@@ -100,9 +143,13 @@ class Clones(msgspec.Struct, frozen=True, kw_only=True):
         order = np.array([indices[name] for name in names])
         # Among the joined weights, the population's row lies between the earlier players' and the new ones'.
         player_rows = np.where(order < earlier, order, order + 1)
+        others = set(self.players) - set(players)
+        fine_tuned = [one.only(others) for one in self.fine_tuned]
         return msgspec.structs.replace(
             self,
             players=names,
+            fine_tuned=tuple(one for one in fine_tuned if one.players),
+            practice={name: result for name, result in self.practice.items() if name in others},
             weights=self.weights.followed_by(weights).take(np.append(player_rows, earlier)),
             baselines=self.baselines.followed_by(baselines).take(order),
         )

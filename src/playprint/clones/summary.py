@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from playprint.clones.collection import Clones
+from playprint.clones.practice_results import PracticeResult
 from playprint.support.results import Result
 
 
@@ -12,6 +13,7 @@ class ClonesSummary(Result):
     method: str
     observations: list[str]
     actions: list[str]
+    practice: dict[str, PracticeResult]
     notes: list[str]
 
 
@@ -21,5 +23,6 @@ def summarise_clones(clones: Clones) -> ClonesSummary:
         method=clones.method,
         observations=[field.name for field in clones.pipeline.observations],
         actions=[action.name for action in clones.schema.actions],
+        practice=clones.practice,
         notes=list(clones.notes),
     )

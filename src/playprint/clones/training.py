@@ -10,6 +10,7 @@ from playprint.clones.baselines import Baselines
 from playprint.clones.collection import Clones
 from playprint.clones.methods.registry import METHODS
 from playprint.clones.methods.training_set import prepare
+from playprint.clones.weights import FineTuned
 from playprint.recordings.recording import Recording
 from playprint.storage.features import features_of_new_clones
 from playprint.support.errors import listing
@@ -41,10 +42,17 @@ def add(clones: Clones, recording: Recording, steps: int | None, seed: int) -> C
     """Clone more players, and leave every other clone exactly as it is."""
     prepared = prepare(recording, clones.pipeline, seed)
     training_set = prepared.training_set
-    weights = METHODS[clones.method].add_players(clones.weights, training_set, steps, seed)
-    baselines = Baselines.fit(training_set, clones.action_bins)
+    method = METHODS[clones.method]
+    weights = method.add_players(clones.weights, training_set, steps, seed)
+    added = clones.with_players(recording.players, weights, Baselines.fit(training_set, clones.action_bins))
+
+    # A network that has practised knows how to get out of trouble, and a new player's clone inherits that.
+    practised = clones.practised_network()
+    inherited = practised and method.add_players(practised, training_set, steps, seed)
+    if own := method.fine_tune(inherited or weights, training_set, steps, seed) or inherited:
+        added = added.with_fine_tuned(FineTuned(recording.players, own))
     return msgspec.structs.replace(
-        clones.with_players(recording.players, weights, baselines),
+        added,
         training_manifest=clones.training_manifest + prepared.manifest,
         notes=(*_notes_on(recording), *prepared.notes),
     )

@@ -1,6 +1,6 @@
 """Trained weights, for several players."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,7 +21,7 @@ class WeightShapes:
 
 @dataclass(frozen=True)
 class CloneWeights:
-    """Each array of `per_player` has a row for each player, and a last one for the population."""
+    """Each array of `per_player` has a row for each player, and in `Clones.weights` a last for the population."""
 
     shared: dict[str, Array]
     per_player: dict[str, Array]
@@ -44,8 +44,21 @@ class CloneWeights:
         }
         return CloneWeights(self.shared, joined)
 
-    def require(self, shapes: WeightShapes, players: int) -> None:
+    def require(self, shapes: WeightShapes, rows: int) -> None:
         """Raise ValueError if a weight is missing, extra or misshapen."""
         require_shapes(self.shared, shapes.shared)
-        rows = players + 1
         require_shapes(self.per_player, {name: (rows, *shape) for name, shape in shapes.per_player.items()})
+
+
+@dataclass(frozen=True)
+class FineTuned:
+    """A copy of the network that was trained further for some players. It has a row for each, and no other."""
+
+    players: tuple[str, ...]
+    weights: CloneWeights
+
+    def only(self, wanted: Collection[str]) -> "FineTuned":
+        rows = [row for row, name in enumerate(self.players) if name in wanted]
+        return FineTuned(
+            tuple(self.players[row] for row in rows), self.weights.take(np.array(rows, np.int64))
+        )

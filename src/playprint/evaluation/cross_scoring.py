@@ -20,7 +20,7 @@ class CrossScorer:
         self.bins, self.episodes = clones.action_bins, episodes
         self.notes: list[str] = []
         self.clones = clones.players if len(clones.players) <= MOST_CLONES else ()
-        self.policies = [clones.policy(name) for name in self.clones]
+        self.policies = [clones.policy_of(name) for name in self.clones]
         self.stride = 1 + steps * len(self.clones) // (
             MOST_PREDICTIONS_ON_FRAMES if clones.pipeline.frame_encoder else MOST_PREDICTIONS
         )

@@ -1,8 +1,10 @@
 """What `score`, `verify` and `demo` return. Undefined numbers are None."""
 
 from dataclasses import dataclass
+from typing import TypedDict
 
 from playprint.comparison.results import Comparison
+from playprint.identification.results import LIKELY_STRANGER
 from playprint.insights.results import Habit
 from playprint.support.results import Result
 
@@ -119,11 +121,36 @@ class Conduct:
     actions: dict[str, ActionHabit]
 
 
+Interval = tuple[float, float]
+
+# Means over episodes, with 95% intervals. It is a dict because `return` cannot be an attribute.
+MeanOutcome = TypedDict(
+    "MeanOutcome",
+    {
+        "episodes": int,
+        "return": float | None,
+        "length": float | None,
+        "success": float | None,
+        "return_interval": Interval | None,
+        "length_interval": Interval | None,
+        "success_interval": Interval | None,
+    },
+)
+
+
+class Outcome(TypedDict):
+    clone: MeanOutcome
+    player: MeanOutcome
+
+
 @dataclass(frozen=True, kw_only=True)
 class Verdict:
     """One clone's own play, beside its player's.
 
     Attributes:
+        manner: "passes" if the judge takes it for its player; "a stranger" if that is likeliest, but the judge thinks
+            it nobody known; "mistaken" if it is taken for another; "undecided" if the judge had too little play.
+        skill: "as good", "worse", "better" or "undecided", by its returns. It is None with no reward or success.
         identified_as, probability, stranger_probability: As `identify` gives them.
         distance: From the clone to one half of its player's play.
         own_distance: From the player's other half to that one.
@@ -131,6 +158,9 @@ class Verdict:
         departures: Where the clone acts differently, as `explain` finds it.
     """
 
+    manner: str
+    skill: str | None
+    outcome: Outcome
     identified_as: str
     probability: float | None
     stranger_probability: float | None
@@ -140,6 +170,13 @@ class Verdict:
     clone: Conduct
     player: Conduct
     departures: list[Habit]
+
+
+def manner_of(player: str, identified_as: str, stranger_probability: float | None) -> str:
+    """Put what the judge says into words, however little play it had."""
+    if identified_as != player:
+        return "mistaken"
+    return "a stranger" if (stranger_probability or 0) >= LIKELY_STRANGER else "passes"
 
 
 @dataclass(frozen=True, kw_only=True)

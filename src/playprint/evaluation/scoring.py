@@ -42,7 +42,7 @@ class Scorer:
             partial(MetricTotals, clones.action_bins)
         )
         self.rows = {name: row for row, name in enumerate(clones.players)}
-        self.policy = lru_cache(64)(clones.policy)
+        self.policy = lru_cache(64)(clones.policy_of)
 
     def run(self, write: Callable[[pa.Table], None] | None) -> Scores:
         """`write` is given the likeliest actions on every step of the players who have a clone."""

@@ -7,7 +7,8 @@ from playprint.clones.encoding.pipeline import FeaturePipeline
 from playprint.comparison.encoder import Encoder
 from playprint.comparison.settings import DISTANCE
 from playprint.evaluation.behaviour import behaviour_statistics
-from playprint.evaluation.results import Verdict, Verification
+from playprint.evaluation.outcomes import compare_outcomes
+from playprint.evaluation.results import Verdict, Verification, manner_of
 from playprint.identification import matching
 from playprint.identification.identifier import Identifier
 from playprint.insights.explain.habits import find_habits
@@ -19,6 +20,7 @@ from playprint.support.arrays import Floats, Ints, offsets
 from playprint.support.errors import listing
 
 STRANGER_PRIOR = 0.5
+LEAST_STEPS_TO_JUDGE = 500  # of each player's own
 
 
 def judge(
@@ -52,10 +54,20 @@ def judge(
         if name in places
     }
     departures = dict(zip(pairs, find_habits([all_play, played], list(pairs.values()), seed), strict=True))
+    outcomes, notes_on_outcomes = compare_outcomes(all_play, played, list(pairs))
+    is_little_known = dict(
+        zip(people.players, people.episodes.player_steps < LEAST_STEPS_TO_JUDGE, strict=True)
+    )
     verdicts = {}
     for clone, match in enumerate(identified.matches):
         if (player := places.get(match.unknown)) is not None:
+            outcome, skill = outcomes[match.unknown]
             verdicts[match.unknown] = Verdict(
+                manner="undecided"
+                if is_little_known[match.unknown]
+                else manner_of(match.unknown, match.player, match.stranger_probability),
+                skill=skill,
+                outcome=outcome,
                 identified_as=match.player,
                 probability=match.probability,
                 stranger_probability=match.stranger_probability,
@@ -66,10 +78,15 @@ def judge(
                 player=of_people[match.unknown],
                 departures=departures[match.unknown],
             )
-    notes = [*people.notes, *identified.notes]
+    notes = [*people.notes, *identified.notes, *notes_on_outcomes]
     if unmatched := [name for name in played.players if name not in verdicts]:
         notes.append(
             f"The people's play has nobody named {listing(unmatched)}, so there is no verdict on them."
+        )
+    if little_known := [name for name in verdicts if is_little_known[name]]:
+        notes.append(
+            f"The judge has too little play of {listing(little_known)} to go by: under {LEAST_STEPS_TO_JUDGE} steps "
+            "that the clones did not learn from. Give it more."
         )
     if len(people.players) == 1:
         notes.append("With one player there is nobody to be mistaken for. Go by the distances and the rates.")

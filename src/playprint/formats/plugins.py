@@ -5,7 +5,7 @@ is slow or broken matters only to those who have its files.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
@@ -53,9 +53,9 @@ def read(claims: Sequence["EntryPoint"], path: Path, options: ReadOptions) -> So
     if len({claim.value for claim in claims}) > 1:
         rivals = " and ".join(sorted(map(_described, claims)))
         raise UnusablePluginError(f"{path}: its suffix is claimed by {rivals}. Uninstall all but one.")
-    plugin, description = _load(claims[0], path), _described(claims[0])
+    read_rows, description = _load(claims[0], path), _described(claims[0])
     try:
-        rows = plugin.read(path)
+        rows = read_rows(path)
     except (Exception, SystemExit) as error:
         raise PlayprintError(
             f"{path}: {description} could not read it ({type(error).__name__}: {error}). "
@@ -71,21 +71,22 @@ def read(claims: Sequence["EntryPoint"], path: Path, options: ReadOptions) -> So
         ) from error
 
 
-def _load(entry_point: "EntryPoint", path: Path) -> Format:
+def _load(entry_point: "EntryPoint", path: Path) -> Callable[[Path], Any]:
     try:
         loaded = entry_point.load()
-        plugin: Format = loaded() if isinstance(loaded, type) else loaded
+        plugin = loaded() if isinstance(loaded, type) else loaded
     except (Exception, SystemExit) as error:
         raise UnusablePluginError(
             f"{path}: {_described(entry_point)} cannot be loaded ({type(error).__name__}: {error}). "
             "Reinstall or uninstall that package."
         ) from error
-    if not callable(getattr(plugin, "read", None)):
+    read_rows: Callable[[Path], Any] = getattr(plugin, "read", plugin)
+    if not callable(read_rows):
         raise UnusablePluginError(
             f"{path}: {_described(entry_point)} has no read(path). "
-            "Its entry point must name a module, class or object that has one."
+            "Its entry point must name that function, or a module, class or object that has it."
         )
-    return plugin
+    return read_rows
 
 
 def _described(entry_point: "EntryPoint") -> str:

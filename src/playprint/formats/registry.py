@@ -86,10 +86,12 @@ def by_suffix(path: Path) -> FileFormat | None:
     suffix = path.suffix.lower()
     if suffix in _BY_SUFFIX:
         return _BY_SUFFIX[suffix]
-    if suffix and suffix in plugins.installed():
-        read = partial(plugins.read, plugins.installed()[suffix])
-        return FileFormat(suffix.removeprefix("."), (suffix,), lambda: read, takes_video=True)
-    return None
+    claimed = [one for one in plugins.installed() if path.name.lower().endswith(one)]
+    if not claimed:
+        return None
+    suffix = max(claimed, key=len)
+    read = partial(plugins.read, plugins.installed()[suffix])
+    return FileFormat(suffix.removeprefix("."), (suffix,), lambda: read, takes_video=True)
 
 
 def writers() -> dict[str, Callable[[], WriteFunction]]:

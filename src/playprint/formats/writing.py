@@ -23,7 +23,8 @@ def require_format(path: Path, has_frames: bool = False) -> None:
         )
     if suffix not in registry.writers():
         raise PlayprintError(
-            f"{path}: the suffix names no known format. End the name with {listing(registry.writers())}."
+            f"{path}: the suffix names no format that Playprint writes. "
+            f"End the name with {listing(registry.writers())}."
         )
 
 

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 
 import pyarrow as pa
 
@@ -36,6 +37,7 @@ class GameOptions:
         observe: The kinds of observation to record. By default those of `like`, or else the game's usual kind.
         like: The schema of the recording that clones learned from. Players are shown its observations.
         port, behaviour, time_scale: For Unity only.
+        recorded_level: One that people played, for a game that has no default.
     """
 
     observe: Sequence[str]
@@ -45,6 +47,7 @@ class GameOptions:
     port: int | None
     behaviour: str | None
     time_scale: float | None
+    recorded_level: str | None = None
 
     def __post_init__(self) -> None:
         if self.time_scale is not None and not 0 < self.time_scale <= 100:
@@ -62,6 +65,7 @@ class GameRunner(ABC):
         usual_players: Those that `--player all` stands for.
         observed: The columns of observations that are recorded, in order.
         keeps_frames: Whether any of those columns holds frames.
+        action_labels: The names of the values, for each discrete action that has them.
     """
 
     schema: Schema
@@ -69,6 +73,7 @@ class GameRunner(ABC):
     usual_players: Sequence[str]
     observed: Sequence[str]
     keeps_frames: bool
+    action_labels: Mapping[str, Sequence[str]] = MappingProxyType({})
 
     @abstractmethod
     def jobs(self, factories: PlayerFactories, steps: int, seed: int) -> Sequence[Job]:

@@ -1,12 +1,7 @@
 """A user's own code as a player, and the check of what any player chooses."""
 
 import math
-import os
-import sys
 from collections.abc import Callable, Sequence
-from importlib import import_module
-from operator import attrgetter
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -55,36 +50,24 @@ def name_of(code: Any) -> str:
 def player_factory(code: Any) -> PlayerFactory:
     """Take a function, a `Player`, or a class of either. A class gives each job an instance of its own."""
     if not (callable(code) or hasattr(code, "act")):
-        raise PlayprintError(
-            f"{code!r} cannot play. Give a function of the observation, or an object with reset and act."
-        )
+        raise _cannot_play(repr(code))
 
     def make() -> Player | Policy:
         instance = code() if isinstance(code, type) else code
         if hasattr(instance, "act") and hasattr(instance, "reset"):
             player: Player = instance
             return player
+        if not callable(instance):
+            raise _cannot_play(name_of(code))
         return Policy(instance, name_of(code))
 
     return make
 
 
-def import_player(reference: str) -> Any:
-    """Take `module:name` or `file.py:name`. The current folder is searched, as by `python -m`."""
-    module, _, name = reference.rpartition(":")
-    folder = Path()
-    if module.endswith(".py"):
-        folder, module = Path(module).parent, Path(module).stem
-    search_path = os.fspath(folder.absolute())
-    sys.path.insert(0, search_path)
-    try:
-        return attrgetter(name)(import_module(module))
-    except (ImportError, AttributeError, ValueError, TypeError) as error:
-        raise PlayprintError(
-            f"--player {reference} cannot be loaded ({error}). Give module:function, or a folder of clones."
-        ) from error
-    finally:
-        sys.path.remove(search_path)
+def _cannot_play(name: str) -> PlayprintError:
+    return PlayprintError(
+        f"{name} cannot play. Give a function of the observation, or an object with reset and act."
+    )
 
 
 def checked_actions(chosen: Columns, actions: Sequence[Action]) -> Floats:

@@ -1,7 +1,7 @@
 """Running a game's jobs side by side, each into a file of its own."""
 
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -9,7 +9,7 @@ from pathlib import Path
 import pyarrow as pa
 from joblib import Parallel, delayed
 
-from playprint.games.game import GameRunner, Job, PlayerFactories, ProcessJob
+from playprint.games.game import Job, ProcessJob
 from playprint.recordings import native
 from playprint.recordings.schema import Schema
 from playprint.support import progress
@@ -18,17 +18,17 @@ from playprint.support.files import written_atomically
 
 
 def record_parts(
-    game: GameRunner, factories: PlayerFactories, steps: int, seed: int, folder: Path, in_turn: bool = False
+    all_jobs: Sequence[Job], schema: Schema, steps: int, folder: Path, in_turn: bool = False
 ) -> list[Path]:
-    """Record `steps` steps of each player into `folder`, and return the files. `in_turn` runs one job at a time."""
-    jobs = {folder / f"{number}.parquet": job for number, job in enumerate(game.jobs(factories, steps, seed))}
+    """Record about `steps` steps in all into `folder`, and return the files. `in_turn` runs one job at a time."""
+    jobs = {folder / f"{number}.parquet": job for number, job in enumerate(all_jobs)}
     workers = 1 if in_turn else min(thread_count(), len(jobs))
     process_jobs = {path: job for path, job in jobs.items() if isinstance(job, ProcessJob) and workers > 1}
     thread_jobs = {path: job for path, job in jobs.items() if path not in process_jobs}
-    with progress.task("Playing", steps * len(factories)) as advance:
-        _run_in_threads(thread_jobs, game.schema, workers, advance)
+    with progress.task("Playing", steps) as advance:
+        _run_in_threads(thread_jobs, schema, workers, advance)
         if process_jobs:
-            _run_in_processes(process_jobs, game.schema, workers, advance)
+            _run_in_processes(process_jobs, schema, workers, advance)
     return list(jobs)
 
 

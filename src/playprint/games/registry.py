@@ -1,12 +1,14 @@
 """The games that Playprint can run, by name.
 
-A name is looked up among the built-in games, then among those that other packages have installed, and last among
-Gymnasium's ids. The first two ignore case and hyphens. A game's code is imported only when that game is opened.
+A name is looked up among the built-in games, then among those that other packages have installed, then taken for
+`file.py:function` or `module:function`, and last for a Gymnasium id. The first two ignore case and hyphens.
+A game's code is imported only when that game is opened.
 """
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
+from importlib import import_module
 from importlib.metadata import EntryPoint
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Protocol
@@ -19,22 +21,23 @@ from playprint.support.entry_points import entry_points_of
 from playprint.support.errors import PlayprintError, listing, suggestion
 
 if TYPE_CHECKING:
-    import gymnasium
+    from playprint.games.simulator import Simulator
 
 ENTRY_POINT_GROUP = "playprint.games"
 
 
 class Game(Protocol):
-    """A game of your own: a function, or an environment's class, that makes a Gymnasium environment.
+    """A game of your own: a function, or an environment's class, that makes an environment.
 
-    Name it in the entry point group `playprint.games`. It is called once for each copy of the game that is needed,
-    perhaps in another process. All the environment's randomness should come from the seed given to `reset`.
+    The environment is Gymnasium's, single or vector, or PettingZoo's. The function is called once for each copy of
+    the game that is needed, perhaps in another process. All the environment's randomness should come from the seed
+    given to `reset`. A package can install one under a name, in the entry point group `playprint.games`.
 
     The environment may have an attribute `scripted_players`: a dict from names to players. Each is a function from
     an observation to an action, a `Player`, or a class of either.
     """
 
-    def __call__(self, *, level: str = ...) -> "gymnasium.Env[Any, Any]":
+    def __call__(self, *, level: str = ...) -> Any:
         """Return a new environment, or raise `ValueError` if there is no such level."""
 
 
@@ -45,6 +48,7 @@ class BuiltInGame:
     Attributes:
         opener: `module:function` below `playprint.games`. The function takes the text after the name's colon, which
             may be empty, and the `GameOptions`. It returns a `GameRunner`.
+        simulator: The same for a function that takes the options and returns a `Simulator`, if clones can practise.
         takes_argument: Whether any text may follow the name and a colon, as in `unity:PATH`.
         example: How messages list the game, if its name alone will not do.
         has_levels: Whether `--level` takes the names in the `level` column of its recordings.
@@ -52,6 +56,7 @@ class BuiltInGame:
     """
 
     opener: str
+    simulator: str | None = None
     takes_argument: bool = False
     example: str | None = None
     has_levels: bool = False
@@ -59,7 +64,7 @@ class BuiltInGame:
 
 
 BUILT_IN = {
-    "picaboo": BuiltInGame("picaboo.game:open_picaboo"),
+    "picaboo": BuiltInGame("picaboo.game:open_picaboo", "picaboo.among_personas:picaboo_simulator"),
     "torcs": BuiltInGame("torcs.game:open_with_wheel", has_levels=True),
     "torcs:keyboard": BuiltInGame("torcs.game:open_with_keyboard", has_levels=True),
     "atari": BuiltInGame("atari.game:open_atari", takes_argument=True, example="atari:Pong"),
@@ -68,56 +73,84 @@ BUILT_IN = {
 
 
 @contextmanager
-def open_game(name: str, options: GameOptions) -> Iterator[GameRunner]:
-    with closing(_open(name, options)) as game:
-        yield game
-
-
-def usual_level(name: str, recording: Recording) -> str | None:
-    """Return the level with the most steps, if the game has levels and Playprint recorded this play in it.
-
-    In any other log, the `level` column need not hold names that the game knows.
-    """
-    episodes = recording.episodes
-    if not episodes.levels or _key(recording.schema.game or "") != _key(name):
-        return None
-    built_in = _find_built_in(name)
-    has_levels = built_in.has_levels if built_in else _find_installed(name) is not None
-    if not has_levels:
-        return None
-    steps_by_level = np.bincount(episodes.level, episodes.steps)
-    return episodes.levels[steps_by_level.argmax()]
-
-
-def _open(name: str, options: GameOptions) -> GameRunner:
-    built_in = _find_built_in(name)
+def open_game(game: Any, options: GameOptions) -> Iterator[GameRunner]:
+    """Take a name, a `Game` or an environment."""
+    built_in = _find_built_in(game) if isinstance(game, str) else None
     has_unity_options = (options.port, options.behaviour, options.time_scale) != (None, None, None)
     if has_unity_options and not (built_in and built_in.takes_unity_options):
         raise PlayprintError("--port, --behaviour and --time-scale are for Unity. Leave them out.")
     if built_in:
-        opener = resolve_name(f"playprint.games.{built_in.opener}")
-        game: GameRunner = opener(name.partition(":")[2], options)
-        return game
-    if entry_point := _find_installed(name):
-        from playprint.games.installed import open_installed
+        runner = resolve_name(f"playprint.games.{built_in.opener}")(game.partition(":")[2], options)
+    else:
+        from playprint.games.simulated import SimulatedGame
 
-        return open_installed(entry_point, options)
-    return _open_gymnasium_id(name, options)
+        runner = SimulatedGame(open_simulator(game, options))
+    with closing(runner):
+        yield runner
 
 
-def _open_gymnasium_id(name: str, options: GameOptions) -> GameRunner:
+def open_simulator(game: Any, options: GameOptions) -> "Simulator":
+    from playprint.games import outside
+
+    if not isinstance(game, str):
+        return outside.from_object(game, options)
+    if built_in := _find_built_in(game):
+        if not built_in.simulator:
+            raise PlayprintError(
+                f"Clones cannot practise in {game}. Give a Gymnasium id, picaboo, or file.py:function for your own."
+            )
+        simulator: Simulator = resolve_name(f"playprint.games.{built_in.simulator}")(options)
+        return simulator
+    if entry_point := _find_installed(game):
+        return outside.from_entry_point(entry_point, options)
+    if _names_code(game):
+        return outside.from_reference(game, options)
+    return _open_gymnasium_id(game, options)
+
+
+def usual_level(game: Any, recording: Recording) -> str | None:
+    """Return the level with the most steps, if a built-in game has levels and Playprint recorded this play in it.
+
+    In any other log, the `level` column need not hold names that the game knows.
+    """
+    episodes = recording.episodes
+    built_in = _find_built_in(game) if isinstance(game, str) else None
+    if not (built_in and built_in.has_levels and episodes.levels) or _key(
+        recording.schema.game or ""
+    ) != _key(game):
+        return None
+    return episodes.levels[np.bincount(episodes.level, episodes.steps).argmax()]
+
+
+def _names_code(name: str) -> bool:
+    """Gymnasium's ids have a colon too, after a module that registers them."""
     import gymnasium
 
-    from playprint.games.gym import open_registered
+    module, colon, attribute = name.rpartition(":")
+    if module.endswith(".py"):
+        return True
+    if not (colon and all(map(str.isidentifier, attribute.split(".")))):
+        return False
+    with suppress(Exception):  # any fault is reported when the code is loaded
+        import_module(module)
+    return all(spec.name != attribute for spec in gymnasium.registry.values())
+
+
+def _open_gymnasium_id(name: str, options: GameOptions) -> "Simulator":
+    import gymnasium
+
+    from playprint.games.outside import from_gymnasium_id
 
     try:
-        return open_registered(name, options)
+        return from_gymnasium_id(name, options)
     except (gymnasium.error.Error, ImportError) as error:
         names = _known_names()
         hint = suggestion(name, names) or f" Gymnasium says: {error}"
+        if name.endswith(".py"):
+            hint = f" Name the function in the file, as in {name}:make."
         raise PlayprintError(
             f"There is no game named {name!r} to play. Choose from {listing(names, limit=len(names))}, "
-            f"or give a Gymnasium id.{hint}"
+            f"or give a Gymnasium id or file.py:function.{hint}"
         ) from error
 
 

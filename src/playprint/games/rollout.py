@@ -2,7 +2,8 @@
 
 Two games do not fit it. A Pic-a-boo match records four players at once, and builds their rows from the match's states
 afterwards, which is much faster than a row for each step. Unity runs the loop itself: its agents begin and end
-episodes at their own times, and an action's reward arrives with a later request.
+episodes at their own times, and an action's reward arrives with a later request. A user's own game may have several
+seats, and is played in rounds: see `rounds.py`.
 """
 
 from collections.abc import Iterator

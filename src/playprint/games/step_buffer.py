@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from playprint.games.gym import step_seconds
 from playprint.games.rollout import STEPS_PER_TABLE
 from playprint.protocols import spaces
+from playprint.protocols.columns import mask_column
+from playprint.protocols.environments import step_seconds
 from playprint.protocols.spaces import Space
 from playprint.recordings.player import Columns
 from playprint.recordings.schema import Schema
@@ -21,7 +22,8 @@ from playprint.support.arrays import Array
 class _BufferedEpisode:
     """Earlier rows are packed into tables. The latest stays a row, since its outcome is still to come."""
 
-    keys: dict[str, str]  # player, episode and perhaps level
+    keys: dict[str, object]  # player and episode, and perhaps level, match and seat
+    is_success: bool | None = None
     tables: list[pa.Table] = field(default_factory=list)
     rows: list[dict[str, Array]] = field(default_factory=list)
 
@@ -33,9 +35,13 @@ class _BufferedEpisode:
         self.rows.append(row)
 
     def table(self) -> pa.Table:
-        return pa.concat_tables(
+        table = pa.concat_tables(
             [*self.tables, as_table(self.rows, **self.keys)], promote_options="permissive"
         )
+        if self.is_success is None:
+            return table
+        is_last = np.arange(len(table)) == len(table) - 1
+        return table.append_column("success", pa.array(is_last & self.is_success))
 
 
 class AgentBuffer:
@@ -54,7 +60,8 @@ class AgentBuffer:
         columns = {one.name: value for one, value in zip(self.fields, values, strict=True)}
         mask = spaces.mask_of(self.action_space, observation, info)
         if mask is not None:
-            columns["mask_0"] = mask[None] != 0
+            parts = spaces.masks_by_action(self.actions, mask[None] != 0)
+            columns |= {mask_column(self.actions[place].name): part for place, part in parts.items()}
         self.latest_observation = columns
 
     def add_action(self, action: Any) -> None:
@@ -68,13 +75,17 @@ class AgentBuffer:
         }
         self.episodes[-1].append(row)
 
-    def add_outcome(self, reward: Any, terminated: Any, truncated: Any) -> None:
+    def add_outcome(self, reward: Any, terminated: Any, truncated: Any, success: Any = None) -> None:
         """In a game of turns, this may come several times for one action."""
         rows = self.episodes[-1].rows
         if rows:
             rows[-1]["reward"] += np.sum(reward)
             rows[-1]["terminated"] |= bool(terminated)
             rows[-1]["truncated"] |= bool(truncated)
+            if success:
+                self.episodes[-1].is_success = True
+            elif success is not None and self.episodes[-1].is_success is None:
+                self.episodes[-1].is_success = False
 
 
 class StepBuffer:
@@ -89,12 +100,12 @@ class StepBuffer:
         self.game = gymnasium_id or getattr(env, "metadata", {}).get("name")
 
     def begin_episode(
-        self, agent: Hashable, player: str, observation_space: Space, action_space: Space
+        self, agent: Hashable, player: str, observation_space: Space, action_space: Space, **seating: object
     ) -> AgentBuffer:
         if agent not in self.agents:
             self.agents[agent] = AgentBuffer(observation_space, action_space)
         self.episodes_begun += 1
-        keys = {"player": str(player), "episode": str(self.episodes_begun)}
+        keys = {"player": str(player), "episode": str(self.episodes_begun), **seating}
         if self.level is not None:
             keys["level"] = self.level
         self.agents[agent].episodes.append(_BufferedEpisode(keys))

@@ -12,6 +12,7 @@ from pettingzoo.utils.wrappers import BaseParallelWrapper, BaseWrapper
 
 from playprint.formats.reading import read
 from playprint.formats.source import Source
+from playprint.games.copies import SUCCESS, info_of
 from playprint.games.step_buffer import AgentBuffer, StepBuffer
 from playprint.protocols.spaces import MASK
 from playprint.recordings.recording import Recording
@@ -86,7 +87,7 @@ class RecordedEnv(RecordingMixin, gymnasium.Wrapper[Any, Any, Any, Any]):
             buffer.add_action(action)
         observation, reward, terminated, truncated, info = result = self.env.step(action)
         if is_decision:
-            buffer.add_outcome(reward, terminated, truncated)
+            buffer.add_outcome(reward, terminated, truncated, info.get(SUCCESS))
         else:
             self._begin_episode()
         buffer.add_observation(observation, info)
@@ -123,7 +124,8 @@ class RecordedVectorEnv(RecordingMixin, VectorWrapper):
                 deciding[index].add_action(action)
         observations, rewards, terminated, truncated, infos = result = self.env.step(actions)
         for index, buffer in deciding.items():
-            buffer.add_outcome(rewards[index], terminated[index], truncated[index])
+            success = info_of(infos.get("final_info", infos), SUCCESS, index).get(SUCCESS)
+            buffer.add_outcome(rewards[index], terminated[index], truncated[index], success)
 
         ends = np.logical_or(terminated, truncated)
         if self._mode == AutoresetMode.SAME_STEP:
@@ -145,14 +147,17 @@ class RecordedVectorEnv(RecordingMixin, VectorWrapper):
                     index, player, self.single_observation_space, self.single_action_space
                 )
             if is_new[index] and index in self._buffer.agents:
-                has_mask = MASK in infos and infos.get(f"_{MASK}", is_new)[index]
-                info = {MASK: infos[MASK][index]} if has_mask else {}
-                self._buffer.agents[index].add_observation(observation, info)
+                self._buffer.agents[index].add_observation(observation, info_of(infos, MASK, index))
 
 
 class _PettingZooMixin(RecordingMixin):
     env: Any
     _playing: dict[Any, AgentBuffer]  # the agents whose episodes are under way
+    _matches = 0
+
+    def _begin_match(self) -> None:
+        self._playing = {}
+        self._matches += 1
 
     def _buffer_of(self, agent: Any) -> AgentBuffer:
         """This begins an episode for an agent that has none."""
@@ -162,6 +167,8 @@ class _PettingZooMixin(RecordingMixin):
                 self._player_of(agent, str(agent)),
                 self.env.observation_space(agent),
                 self.env.action_space(agent),
+                match=str(self._matches),
+                seat=list(self.env.possible_agents).index(agent),
             )
         return self._playing[agent]
 
@@ -174,7 +181,7 @@ class RecordedParallelEnv(_PettingZooMixin, BaseParallelWrapper):  # type: ignor
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> Any:
         observations, infos = self.env.reset(seed=seed, options=options)
-        self._playing = {}
+        self._begin_match()
         self._add_observations(observations, infos)
         return observations, infos
 
@@ -184,7 +191,8 @@ class RecordedParallelEnv(_PettingZooMixin, BaseParallelWrapper):  # type: ignor
                 buffer.add_action(actions[agent])
         observations, rewards, terminated, truncated, infos = result = self.env.step(actions)
         for agent, buffer in list(self._playing.items()):
-            buffer.add_outcome(rewards.get(agent, 0), terminated.get(agent), truncated.get(agent))
+            success = infos.get(agent, {}).get(SUCCESS)
+            buffer.add_outcome(rewards.get(agent, 0), terminated.get(agent), truncated.get(agent), success)
             if terminated.get(agent) or truncated.get(agent):
                 del self._playing[agent]
         self._add_observations(observations, infos)
@@ -206,7 +214,7 @@ class RecordedAECEnv(_PettingZooMixin, BaseWrapper):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         self.env.reset(seed=seed, options=options)
-        self._playing = {}
+        self._begin_match()
 
     def step(self, action: Any) -> None:
         env = self.env
@@ -220,5 +228,8 @@ class RecordedAECEnv(_PettingZooMixin, BaseWrapper):  # type: ignore[misc]
         env.step(action)
         for other, buffer in self._playing.items():
             buffer.add_outcome(
-                env.rewards.get(other, 0), env.terminations.get(other), env.truncations.get(other)
+                env.rewards.get(other, 0),
+                env.terminations.get(other),
+                env.truncations.get(other),
+                env.infos.get(other, {}).get(SUCCESS),
             )

@@ -19,7 +19,7 @@ from playprint.recordings.stretches import Stretches
 from playprint.states.hsd.states import LearnedStates
 from playprint.storage import archive
 from playprint.storage.catalogue import MODEL
-from playprint.storage.features import features_of_a_new_model, require_known_features
+from playprint.storage.features import OF_A_MODEL, features_of_a_new_model, require_known_features
 from playprint.storage.forms.model_2 import ModelV2
 from playprint.style.measures import all_pairs
 from playprint.style.profiles import Profiles
@@ -93,7 +93,7 @@ class Model(msgspec.Struct, frozen=True):
         """Open a model that any release of Playprint saved."""
 
         def restore(form: ModelV2) -> "Model":
-            require_known_features(path, form.features)
+            require_known_features(path, form.features, OF_A_MODEL)
             model = cls(**TRANSLATION.arguments(form))
             if isinstance(model.encoder.states, LearnedStates):
                 model.encoder.states.check_weights()

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from playprint.support.results import Result
 
+LIKELY_STRANGER = 0.5  # a stranger_probability from which a run counts as a stranger's
+
 
 @dataclass(frozen=True, kw_only=True)
 class Candidate:

@@ -1,7 +1,8 @@
 """Gymnasium's spaces as the columns of a recording."""
 
+import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from operator import getitem
 from typing import Any
@@ -10,7 +11,7 @@ import numpy as np
 from gymnasium import spaces
 
 from playprint.recordings.schema import Action, Field
-from playprint.support.arrays import Array
+from playprint.support.arrays import Array, Floats
 from playprint.support.errors import PlayprintError
 
 MASK = "action_mask"
@@ -60,8 +61,17 @@ def observation_fields(space: Space) -> list[Field]:
 def observed(space: Space, observation: Any) -> Iterator[Array]:
     """Yield a column of one row for each of `observation_fields`."""
     for keys, leaf in leaves(space):
-        value = np.array(reduce(getitem, keys, observation))
-        yield from [np.atleast_3d(value)[None].astype(np.uint8)] if is_screen(leaf) else value.reshape(-1, 1)
+        yield from as_columns(leaf, [reduce(getitem, keys, observation)])
+
+
+def as_columns(leaf: Space, values: Sequence[Any]) -> list[Array]:
+    """Return a column for each of a leaf's fields, with a row for each of its values."""
+    array = np.array(values)
+    if array.ndim == 1:
+        return [array]
+    if is_screen(leaf):
+        return [array.reshape(*array.shape[:3], -1).astype(np.uint8)]
+    return list(array.reshape(len(array), -1).T)
 
 
 def action_fields(space: Space) -> list[Action]:
@@ -101,28 +111,75 @@ def as_numbers(space: Space, action: Any) -> list[Array]:
     return [column for value in values for column in np.reshape(value, (-1, 1))]
 
 
-def as_action(space: Space, numbers: Iterator[float]) -> Any:
-    if isinstance(space, spaces.Dict):
-        return {key: as_action(part, numbers) for key, part in space.spaces.items()}
-    if isinstance(space, spaces.Tuple):
-        return tuple(as_action(part, numbers) for part in space.spaces)
-    values = np.fromiter(numbers, float, int(np.prod(space.shape or ()))).reshape(space.shape or ())
+def as_actions(space: Space, numbers: Floats) -> list[Any]:
+    """Take a row for each game, with a column for each of `action_fields`."""
+    if isinstance(space, spaces.Discrete):
+        return list((numbers[:, 0].astype(np.int64) + space.start).tolist())
+    if isinstance(space, spaces.Dict | spaces.Tuple):
+        parts = list(space.values() if isinstance(space, spaces.Dict) else space)
+        ends = np.cumsum([_size(part) for part in parts])
+        by_part = map(as_actions, parts, np.split(numbers, ends[:-1], axis=1))
+        rows = list(zip(*by_part, strict=True))
+        return (
+            [dict(zip(space, row, strict=True)) for row in rows] if isinstance(space, spaces.Dict) else rows
+        )
+    values = numbers.reshape(len(numbers), *(space.shape or ()))
     if isinstance(space, spaces.Box):
         values = np.clip(
             values if np.issubdtype(space.dtype, np.floating) else values.round(), space.low, space.high
         )
-    action = np.asarray(values + getattr(space, "start", 0), dtype=space.dtype)
-    return int(action) if isinstance(space, spaces.Discrete) else action
+    actions = np.asarray(values + getattr(space, "start", 0), dtype=space.dtype)
+    return [actions[row, ...] for row in range(len(actions))]
+
+
+def _size(space: Space) -> int:
+    return sum(math.prod(leaf.shape or ()) for _, leaf in leaves(space))
 
 
 def mask_of(space: Space, observation: Any, info: Mapping[str, Any]) -> Array | None:
-    """Return the allowed choices of a single discrete action, from either place where games put them."""
-    mask = (
-        observation.get(MASK) if isinstance(observation, Mapping) and MASK in observation else info.get(MASK)
-    )
-    return (
-        np.asarray(mask, dtype=np.int8) if mask is not None and isinstance(space, spaces.Discrete) else None
-    )
+    """Return the allowed choices of all the discrete actions side by side, from either place where games put them."""
+    mask = observation.get(MASK) if isinstance(observation, dict) and MASK in observation else info.get(MASK)
+    if mask is None:
+        return None
+    if isinstance(space, spaces.Discrete | spaces.MultiDiscrete):
+        return np.concatenate([mask] if isinstance(space, spaces.Discrete) else mask, axis=None).astype(
+            np.int8
+        )
+    if isinstance(space, spaces.Dict | spaces.Tuple) and isinstance(mask, Mapping | tuple):
+        return np.concatenate([*_masks_of_parts(space, mask), []], axis=None).astype(np.int8)
+    return None
+
+
+def _masks_of_parts(space: Space, mask: Any) -> Iterator[Array]:
+    """The mask is laid out like the space, as `Space.sample` takes it. A part with none allows everything."""
+    for keys, leaf in leaves(space):
+        own = reduce(
+            lambda part, key: part.get(key) if isinstance(part, Mapping) else part and part[key], keys, mask
+        )
+        allowed = mask_of(leaf, None, {MASK: own})
+        yield (
+            np.ones(sum(action.choices or 0 for action in action_fields(leaf)))
+            if allowed is None
+            else allowed
+        )
+
+
+def random_action(space: Space, observation: Any, info: Mapping[str, Any]) -> Any:
+    mask = mask_of(space, observation, info)
+    if mask is None or isinstance(space, spaces.Discrete):
+        return space.sample(mask)
+    if isinstance(space, spaces.MultiDiscrete):
+        return space.sample(tuple(np.split(mask, np.cumsum(space.nvec)[:-1])))
+    numbers = np.concatenate(as_numbers(space, space.sample())).astype(float)
+    for place, allowed in masks_by_action(action_fields(space), mask).items():
+        numbers[place] = space.np_random.choice(np.flatnonzero(allowed))
+    return as_actions(space, numbers[None])[0]
+
+
+def masks_by_action(actions: Sequence[Action], mask: Array) -> dict[int, Array]:
+    """Split the last axis of a mask. The keys are the discrete actions' places among all."""
+    sizes = {place: action.choices for place, action in enumerate(actions) if action.choices}
+    return dict(zip(sizes, np.split(mask, np.cumsum(list(sizes.values()))[:-1], axis=-1), strict=False))
 
 
 def is_screen(space: Space) -> bool:

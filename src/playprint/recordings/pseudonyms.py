@@ -11,7 +11,7 @@ from playprint.recordings.recording import Recording
 from playprint.recordings.stretches import renamed
 from playprint.support.errors import listing
 
-_HARMLESS = ("step", "reward", "terminated", "truncated")
+_HARMLESS = ("step", "reward", "terminated", "truncated", "success")
 
 
 def pseudonymised(recording: Recording, key: str | None) -> Recording:

@@ -13,6 +13,7 @@ Advance = Callable[[float], None]
 Listener = Callable[[str, float], AbstractContextManager[Advance]]
 
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+_remark_listener: ContextVar[Callable[[str], None] | None] = ContextVar("remarks", default=None)
 
 
 @contextmanager
@@ -22,6 +23,21 @@ def reported_to(listener: Listener) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+@contextmanager
+def remarks_to(listener: Callable[[str], None]) -> Iterator[None]:
+    token = _remark_listener.set(listener)
+    try:
+        yield
+    finally:
+        _remark_listener.reset(token)
+
+
+def remark(text: str) -> None:
+    """Say how the work is going, where a share done does not tell enough."""
+    if listener := _remark_listener.get():
+        listener(text)
 
 
 def task(title: str, total: float) -> AbstractContextManager[Advance]:

@@ -58,6 +58,17 @@ class _Sealed:
         self.content = content
 
 
+def can_be_sent(thing: object) -> bool:
+    """Whether a worker process can be given it. A user's own game may hold something that cannot go, or arrive."""
+    from joblib import Parallel, delayed
+
+    try:
+        Parallel(thread_count())([delayed(id)(thing)])
+    except Exception:  # whatever its parts raise
+        return False
+    return True
+
+
 def _itself(work: _Sealed) -> _Sealed:
     return work
 

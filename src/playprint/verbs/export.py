@@ -133,7 +133,7 @@ def _manifest_path(path: Path) -> Path:
 
 
 def _content(clones: Clones, manifest: ExportManifest, tuning: Tuning, stem: str) -> bytes:
-    policy = clones.policy(manifest.player)
+    policy = clones.policy_of(manifest.player)
     if manifest.target in ("csharp", "gdscript"):
         write = sources.csharp if manifest.target == "csharp" else sources.gdscript
         return write(policy, tuning, manifest, stem).encode()

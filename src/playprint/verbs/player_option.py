@@ -10,9 +10,10 @@ from typing import Any
 
 from playprint.clones.collection import FILE_NAME, Clones
 from playprint.formats.ingest.roles import patterns
+from playprint.games.code import NamedCode
 from playprint.games.game import GameRunner, PlayerFactories
 from playprint.games.onnx_player import OnnxPlayer
-from playprint.games.policies import PlayerFactory, import_player, name_of, player_factory
+from playprint.games.policies import PlayerFactory, name_of, player_factory
 from playprint.recordings.schema import Schema
 from playprint.support.errors import PlayprintError, listing, require_choice, suggestion
 from playprint.verbs.compatibility import clone_players
@@ -89,7 +90,9 @@ def _parse_word(word: str) -> PlayerSpec:
         return PlayerSpec(partial(_onnx_player, Path(word)))
     if re.fullmatch(r".+:[\w.]+", word):
         name = word.rpartition(":")[2]
-        return PlayerSpec(lambda game: {name: player_factory(import_player(word))}, is_code=True)
+        return PlayerSpec(
+            lambda game: {name: player_factory(NamedCode(word, "--player").target)}, is_code=True
+        )
     return PlayerSpec(partial(_own_players, word))
 
 
@@ -104,7 +107,7 @@ def _renamed(name: str, spec: PlayerSpec) -> PlayerSpec:
 
 
 def _clones(clones: Clones, names: tuple[str, ...]) -> PlayerSpec:
-    return PlayerSpec(lambda game: clone_players(clones, names, game.schema), like=clones.schema)
+    return PlayerSpec(lambda game: clone_players(clones, names, game), like=clones.schema)
 
 
 def _holds_clones(folder: str) -> bool:

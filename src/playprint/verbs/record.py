@@ -5,9 +5,11 @@ from typing import Any
 from playprint.formats import writing
 from playprint.formats.ingest.roles import patterns
 from playprint.formats.options import Names
+from playprint.formats.reading import read
 from playprint.games.game import GameOptions
 from playprint.games.recorder import record_parts
 from playprint.games.registry import open_game
+from playprint.recordings.outcomes import without_empty_success
 from playprint.recordings.summary import Summary
 from playprint.support.errors import require_at_least
 from playprint.support.files import PathLike, require_writable
@@ -16,7 +18,7 @@ from playprint.verbs.player_option import parse_players, seated_players
 
 
 def record(
-    game: str,
+    game: Any,
     *,
     player: Any = "all",
     steps: int = 1024,
@@ -32,8 +34,9 @@ def record(
     """Let players play a game without a screen, and save their play.
 
     Args:
-        game: "picaboo", "torcs", "torcs:keyboard", "atari:Pong" and the like, an installed game, a Gymnasium id,
-            "unity" for the editor, or "unity:PATH" for a build.
+        game: "picaboo", "torcs", "torcs:keyboard", "atari:Pong" and the like, "file.py:function" or
+            "module:function" for your own, an installed game, a Gymnasium id, "unity" for the editor, or
+            "unity:PATH" for a build. In Python, also an environment, or a function that makes one.
         player: Names of the game's own players, separated by commas, or "all"; a folder of clones, or
             "FOLDER:NAME" for one; an `.onnx` file; or "module:function", from observation to action.
             In Python, also clones, a function, a list of any of these, or a dict that gives them names.
@@ -42,7 +45,7 @@ def record(
         observe: The kinds of observation to keep. For Pic-a-boo "fair" (default), "paper" or "pixels";
             for TORCS "frames" (default) or "sensors"; for Atari "frames" (default) or "ram";
             for Gymnasium "state" (default) or "frames". For clones the default is what they learned from.
-        level: For TORCS, the track, and for an installed game its level.
+        level: For TORCS, the track, and for your own game its level.
 
     The other arguments are described in `playprint.verbs`.
     """
@@ -57,5 +60,7 @@ def record(
         with open_game(game, options) as running:
             writing.require_format(Path(out), has_frames=running.keeps_frames)
             in_turn = any(spec.is_code for spec in specs)
-            parts = record_parts(running, seated_players(running, specs), steps, seed, Path(folder), in_turn)
-        return convert(parts, out=out, force=force)
+            players = seated_players(running, specs)
+            jobs = running.jobs(players, steps, seed)
+            parts = record_parts(jobs, running.schema, steps * len(players), Path(folder), in_turn)
+        return convert(without_empty_success(read(parts, {})), out=out, force=force)

@@ -2,22 +2,25 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Unpack
+from typing import Any, Unpack
 
 import numpy as np
 
 from playprint.clones.collection import Clones
 from playprint.comparison.settings import usual_settings
 from playprint.evaluation.held_out import fair_stretches, require_readable
+from playprint.evaluation.replaying import rounds_to_replay
 from playprint.evaluation.results import Verification
 from playprint.evaluation.verification import judge
 from playprint.formats import writing
 from playprint.formats.options import ReadOptions
 from playprint.formats.reading import Play, read
-from playprint.games.game import GameOptions
+from playprint.games.game import GameOptions, GameRunner
 from playprint.games.recorder import record_parts
 from playprint.games.registry import open_game, usual_level
+from playprint.games.simulated import SimulatedGame
 from playprint.identification.model import Model
+from playprint.recordings.outcomes import without_empty_success
 from playprint.recordings.recording import Recording
 from playprint.support.errors import PlayprintError, listing, require_at_least
 from playprint.support.files import PathLike, require_writable
@@ -33,7 +36,7 @@ MOST_USUAL_STEPS = 6000
 def verify(
     clones: Clones | PathLike,
     *play: Play,
-    game: str | None = None,
+    game: Any = None,
     played: "Play | None" = None,
     steps: int | None = None,
     level: str | None = None,
@@ -52,11 +55,14 @@ def verify(
 
     Args:
         play: The people's own play, from which the judge learns.
-        game: A game to play here: "picaboo", "torcs", "atari:NAME", an installed game, a Gymnasium id,
-            "unity" or "unity:BUILD".
+        game: A game to play here: "picaboo", "torcs", "atari:NAME", "file.py:function" or "module:function" for
+            your own, an installed game, a Gymnasium id, "unity" or "unity:BUILD". In Python, also an environment, or a
+            function that makes one.
         played: Or else the clones' play from elsewhere, each under its player's name.
-        steps: How many each clone plays. By default as many as the people did, within 1,024 and 6,000.
-        level: For TORCS, the track, and for an installed game its level. By default the one played most.
+        steps: How many each clone plays. By default as many as the people did, within 1,024 and 6,000. In your own
+            game they play whole rounds, about this many steps of them or more, and by default 6,000.
+        level: For TORCS, the track: by default the one driven most. For your own game, the one level to play:
+            by default all that the people did.
         out: Where to keep the clones' play.
         all_play: Let the judge also learn from the steps that the clones learned from.
         model: A fitted model whose states to use. It must not have been fitted on a clone's play.
@@ -94,12 +100,17 @@ def verify(
         else:
             assert game is not None
             folder = cleanup.enter_context(TemporaryDirectory(prefix="playprint-"))
-            steps = steps or _usual_steps(people)
             level = level or usual_level(game, people)
-            game_options = GameOptions([], level, people.schema, seed, port, behaviour, time_scale)
+            recorded_level = next(iter(people.episodes.levels), None)
+            game_options = GameOptions(
+                [], level, people.schema, seed, port, behaviour, time_scale, recorded_level
+            )
             with open_game(game, game_options) as running:
-                players = clone_players(clones, names, running.schema)
-                clones_play = read(record_parts(running, players, steps, seed, Path(folder)), {})
+                parts, notes_on_play = _let_play(
+                    running, clones, names, people, steps, game_options, Path(folder)
+                )
+            clones_play = without_empty_success(read(parts, {}))
+            notes += notes_on_play
             if out is not None:
                 writing.write(clones_play, Path(out))
         require_readable(clones, clones_play)
@@ -116,6 +127,27 @@ def verify(
     result = replace(result, notes=list(dict.fromkeys([*notes, *result.notes])))
     write_report(report, result, lambda: [score(clones, people, all_play=all_play)])
     return result
+
+
+def _let_play(
+    game: GameRunner,
+    clones: Clones,
+    names: list[str],
+    people: Recording,
+    steps: int | None,
+    options: GameOptions,
+    folder: Path,
+) -> tuple[list[Path], list[str]]:
+    """Return the files of the clones' play, and notes. A user's own game is played as the people played it."""
+    players = clone_players(clones, names, game)
+    if isinstance(game, SimulatedGame) and not game.simulator.is_registered:
+        rounds, notes = rounds_to_replay(people, game.simulator, names, steps, options.level, options.seed)
+        most_steps = sum(seat.steps for plan in rounds for seat in plan.seats.values())
+        return record_parts(
+            game.round_jobs(rounds, players, options.seed), game.schema, most_steps, folder
+        ), notes
+    steps = steps or _usual_steps(people)
+    return record_parts(game.jobs(players, steps, options.seed), game.schema, steps * len(names), folder), []
 
 
 def _usual_steps(people: Recording) -> int:

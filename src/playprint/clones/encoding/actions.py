@@ -197,13 +197,19 @@ class ActionEncoder:
         encoded[..., CHANGED] = actions != previous
         return encoded
 
-    def as_columns(self, actions: Floats) -> dict[str, Array]:
-        """Return the actions as they were recorded: under their columns' names, and in their units."""
+    def by_name(self, actions: Floats) -> dict[str, Array]:
+        """Return each action's values as they were recorded."""
         indices = actions.astype(np.intp).T
-        values = [
-            head.axis.rounded(actions[:, n]) if head.axis else self._value_arrays[n][indices[n]]
+        return {
+            head.action.name: head.axis.rounded(actions[:, n])
+            if head.axis
+            else self._value_arrays[n][indices[n]]
             for n, head in enumerate(self.heads)
-        ]
+        }
+
+    def as_columns(self, actions: Floats) -> dict[str, Array]:
+        """The same, with the elements of a vector together in one column."""
+        values = list(self.by_name(actions).values())
         columns = {}
         for column, members in self._heads_by_column.items():
             if isinstance(members, int):

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from playprint.clones.encoding.crosses import FeatureCrosses
 from playprint.clones.encoding.geometry import PlanarVectors
 from playprint.features.coding import Vocabulary
 from playprint.recordings.batch import Batch
@@ -27,7 +28,7 @@ COMMON_SHARE = 0.1
 
 @dataclass(frozen=True)
 class ObservationEncoder:
-    """Turns *raw* observations into the `plain` features and the `ramps`.
+    """Turns *raw* observations into the `plain` features, and the `expanded` ones: ramps, and then crosses.
 
     Raw observations have the shape (steps, fields). A number is itself, or NaN if it is missing, and a label is
     its index in `labels`.
@@ -49,6 +50,7 @@ class ObservationEncoder:
     ramp_source: Ints  # an index among the numbers, followed by `PlanarVectors.derived`
     ramp_centre: Floats
     ramp_scale: Floats
+    crosses: FeatureCrosses
 
     @classmethod
     def fit(cls, sample: Batch, fields: Sequence[Field], with_ramps: bool) -> "ObservationEncoder":
@@ -80,6 +82,7 @@ class ObservationEncoder:
             ramp_source=np.repeat(np.arange(len(knots)), [len(own[1:]) for own in knots]),
             ramp_centre=np.concatenate([[], *((own[1:] + own[:-1]) / 2 for own in knots)]),
             ramp_scale=np.concatenate([[], *(2 / np.diff(own) for own in knots)]),
+            crosses=FeatureCrosses.none(),
         )
 
     @property
@@ -99,10 +102,19 @@ class ObservationEncoder:
         return len(self.ramp_source)
 
     @property
+    def expanded_size(self) -> int:
+        return self.ramp_size + len(self.crosses)
+
+    @property
     def directions(self) -> slice:
         """Where the features have the unit vectors' x and then y. They are the last ramps."""
         end = self.plain_size + self.ramp_size
         return slice(end - 2 * len(self.vectors), end)
+
+    @property
+    def cross_flags(self) -> slice:
+        """Where the features have them."""
+        return slice(self.plain_size + self.ramp_size, self.plain_size + self.expanded_size)
 
     @cached_property
     def vocabularies(self) -> list[Vocabulary]:
@@ -137,10 +149,11 @@ class ObservationEncoder:
         flags = [np.isnan(raw[:, self.sometimes_missing]), raw[:, field] == index]
         return np.concatenate([numbers, *flags], axis=1, dtype=np.float32)
 
-    def ramps(self, raw: Floats) -> Floats:
-        """Return shape (steps, ramp_size)."""
+    def expanded(self, raw: Floats) -> Floats:
+        """Return shape (steps, expanded_size)."""
         numbers = np.concatenate([raw[:, : len(self.centre)], self.vectors.derived(raw)], axis=1)
-        return _clipped((numbers[:, self.ramp_source] - self.ramp_centre) * self.ramp_scale, 1)
+        ramps = _clipped((numbers[:, self.ramp_source] - self.ramp_centre) * self.ramp_scale, 1)
+        return np.concatenate([ramps, self.crosses.flags(raw)], axis=1) if self.crosses else ramps
 
 
 def _infinity_as_missing(numbers: Floats) -> Floats:

@@ -1,11 +1,12 @@
 """The feature pipeline, which turns recorded play into a network's inputs and targets."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
 from playprint.clones.encoding.actions import ActionEncoder
+from playprint.clones.encoding.crosses import FeatureCrosses, find_crosses
 from playprint.clones.encoding.frames import FrameEncoder
 from playprint.clones.encoding.masks import MaskLayout, mask_columns
 from playprint.clones.encoding.memory import Memory
@@ -18,6 +19,9 @@ from playprint.support.arrays import Array, Flags, Floats, Ints
 from playprint.support.errors import PlayprintError
 
 _PIXELS_FOR_MEAN_FRAME = 3_750_000
+_STEPS_FOR_CROSSES = 30_000
+_TARGETS_FOR_CROSSES = 8
+_STEPS_IN_A_FOLD = 256
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,6 +30,7 @@ class InputDesign:
 
     Attributes:
         ramps: The piecewise-linear encoding of numbers, and of the vectors' lengths, cosines and directions.
+        crosses: Flags for combinations of discrete observations, where those help to predict the actions.
         memory: The features of `Memory`. A clone with memory also knows its previous actions, so that it can
             repeat or hold them, and the previous frame, so that it sees motion.
         frame_side: Frames are downsampled until neither side is longer than this.
@@ -34,6 +39,7 @@ class InputDesign:
     ramps: bool
     memory: bool
     frame_side: int
+    crosses: bool = False
 
 
 @dataclass(frozen=True)
@@ -68,7 +74,7 @@ class EncodedSteps:
 
 @dataclass(frozen=True)
 class FeaturePipeline:
-    """Everything about a clone but its network. The features are the plain ones, the ramps, and the memory's."""
+    """Everything about a clone but its network. The features are plain, expanded, and the memory's."""
 
     observation_encoder: ObservationEncoder
     frame_encoder: FrameEncoder | None
@@ -83,6 +89,9 @@ class FeaturePipeline:
         sample = gather(batches, training_play)
         observation_encoder = ObservationEncoder.fit(sample, tabular, design.ramps)
         action_encoder = ActionEncoder.fit(sample, schema.actions)
+        if design.crosses:
+            crosses = _fit_crosses(sample, observation_encoder, action_encoder)
+            observation_encoder = replace(observation_encoder, crosses=crosses)
         return cls(
             observation_encoder,
             _fit_frame_encoder(recording, sample, design.frame_side) if schema.screens else None,
@@ -105,7 +114,7 @@ class FeaturePipeline:
 
     @property
     def feature_size(self) -> int:
-        size = self.observation_encoder.plain_size + self.observation_encoder.ramp_size
+        size = self.observation_encoder.plain_size + self.observation_encoder.expanded_size
         return size + self.memory.feature_size if self.memory else size
 
     @property
@@ -146,8 +155,8 @@ class FeaturePipeline:
         raw = self.observation_encoder.read(batch)[fresh]
         plain = self.observation_encoder.plain(raw)
         parts = [plain]
-        if self.observation_encoder.ramp_size:
-            parts.append(self.observation_encoder.ramps(raw))
+        if self.observation_encoder.expanded_size:
+            parts.append(self.observation_encoder.expanded(raw))
         if self.memory:
             remembered, state = self.memory.replay(state, plain, encoded[fresh], batch.depth[fresh])
             parts.append(remembered)
@@ -171,6 +180,28 @@ class FeaturePipeline:
         current = self.frame_encoder.downsample(batch.frames(self.frame_encoder.column))
         previous = current[batch.stacks(2)[:, 0]] if self.knows_previous_step else current
         return self.frame_encoder.frame_pairs(current, previous)
+
+
+def _fit_crosses(
+    sample: Batch, observations: ObservationEncoder, action_encoder: ActionEncoder
+) -> FeatureCrosses:
+    """The targets are the outcomes one-hot. Of many, those that vary most are taken."""
+    actions = action_encoder.read(sample)
+    rows = slice(None, None, 1 + len(sample) // _STEPS_FOR_CROSSES)
+    outcome = action_encoder.outcome_of(actions[rows], sample.earlier(actions, 1, np.nan)[rows])
+    one_hot = (outcome[..., None] == np.arange(action_encoder.outcomes)).reshape(len(outcome), -1)
+    shares = one_hot.mean(axis=0)
+    varied = np.argsort(-shares * (1 - shares), kind="stable")[:_TARGETS_FOR_CROSSES]
+
+    raw = observations.read(sample)[rows]
+    for field, labels in enumerate(observations.labels, start=len(observations.numeric_fields)):
+        # Exports give an unlisted label another index, so a field that has some takes no part.
+        raw[raw[:, field] >= len(labels), field] = np.nan
+    positions = list(
+        zip(observations.vectors.x_index.tolist(), observations.vectors.y_index.tolist(), strict=True)
+    )
+    half = sample.index[rows] // _STEPS_IN_A_FOLD % 2
+    return find_crosses(raw, positions, one_hot[:, varied] - shares[varied], half)
 
 
 def _fit_frame_encoder(recording: Recording, sample: Batch, longest_side: int) -> FrameEncoder:

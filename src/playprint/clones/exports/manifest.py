@@ -63,7 +63,7 @@ def describe(clones: Clones, player: str | None, target: str, tuning: Tuning) ->
     ]
     outputs = [_output(heads[action.name], target) for action in clones.schema.actions]
     forbidden = [(pipeline.action_encoder.heads[place], value) for place, value in sorted(tuning.forbidden)]
-    greedy = PolicyRunner(clones.policy(player), Tuning(0, tuning.delay, tuning.forbidden))
+    greedy = PolicyRunner(clones.policy_of(player), Tuning(0, tuning.delay, tuning.forbidden))
     return ExportManifest(
         player,
         target,

@@ -16,7 +16,7 @@ class CloneMethod(ABC):
     Stored clones name their method. So once a method is released, its weights' names and meanings and its forward
     pass never change, and a better network is a new method. How it trains may change freely.
 
-    Only `train` and `add_players` may import torch, and they do so when they are called.
+    Only `train`, `add_players` and `fine_tune` may import torch, and they do so when they are called.
     """
 
     inputs: InputDesign
@@ -61,3 +61,9 @@ class CloneMethod(ABC):
         self, weights: CloneWeights, training_set: TrainingSet, steps: int | None, seed: int
     ) -> CloneWeights:
         """Return a row for each new player, and no other. The rows must work with `weights.shared` as it is."""
+
+    def fine_tune(
+        self, weights: CloneWeights, training_set: TrainingSet, steps: int | None, seed: int
+    ) -> CloneWeights | None:
+        """Take what `add_players` returned, and train the shared weights too. Return None if that does not help."""
+        return None

@@ -8,9 +8,8 @@ from torch.nn import functional
 
 from playprint.clones.distribution import AxisRegression, axis_mixture, outcome_logits
 from playprint.clones.encoding.actions import AXIS_VALUE, UNKNOWN
-from playprint.clones.encoding.pipeline import FeaturePipeline
+from playprint.clones.encoding.pipeline import EncodedSteps, FeaturePipeline
 from playprint.clones.layers import ArrayBackend
-from playprint.clones.methods.training_set import TrainingSet
 from playprint.support.arrays import Array
 
 
@@ -35,9 +34,8 @@ class Minibatch:
     outcome: Tensor
 
     @classmethod
-    def of(cls, training_set: TrainingSet, rows: Array) -> "Minibatch":
+    def of(cls, pipeline: FeaturePipeline, steps: EncodedSteps, rows: Array) -> "Minibatch":
         """`rows` may have any shape, which each tensor's then begins with."""
-        pipeline, steps = training_set.pipeline, training_set.steps
 
         def taken(values: Array) -> Tensor:
             return torch.from_numpy(values.take(rows, axis=0))

@@ -93,7 +93,7 @@ class ClonePolicy:
         outputs = activations.outputs
         if self.autoregression:
             outputs = self.autoregression.teacher_forced(NUMPY, outputs, activations.context, steps.encoded)
-        return self._distribution(outputs, activations, steps, ALL_HEADS)
+        return self.head_distribution(outputs, activations, steps, ALL_HEADS)
 
     def greedy_actions(self, activations: Activations, steps: EncodedSteps) -> Floats:
         """Choose each action's likeliest value in turn, with no knowledge of what the player did on this step."""
@@ -111,13 +111,13 @@ class ClonePolicy:
             outputs = activations.outputs[:, head] + self.autoregression.correction(
                 NUMPY, context.copy(), head
             )
-            distribution = self._distribution(outputs, activations, steps, head)
+            distribution = self.head_distribution(outputs, activations, steps, head)
             outcome, actions[:, head] = distribution.greedy(action_encoder, previous, head)
             encoded = action_encoder.encode(outcome, actions[:, head], previous, head)
             context = context + self.autoregression.embed(encoded, head)[0]
         return actions
 
-    def _distribution(
+    def head_distribution(
         self, outputs: Floats, activations: Activations, steps: EncodedSteps, heads: slice
     ) -> ActionDistribution:
         """`outputs` are those of `heads` only."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from playprint.clones.encoding.crosses import FeatureCrosses
 from playprint.clones.encoding.geometry import LENGTH_EPSILON
 from playprint.clones.encoding.observations import OBSERVATION_CLIP, ObservationEncoder
 from playprint.clones.runtime.expressions import Op, Vector, apply, as_vector, join
@@ -37,7 +38,7 @@ class Program:
 
 class _Observed(NamedTuple):
     plain: Vector
-    ramps: Vector
+    expanded: Vector
     frame_embedding: Vector
 
 
@@ -53,8 +54,10 @@ def build_program(policy: ClonePolicy, tuning: Tuning, may_be_missing: bool = Tr
     """Without `may_be_missing`, the program is shorter, but every observation must be finite."""
     pipeline = policy.pipeline
     inputs, carried = _declare_inputs(policy, tuning.delay)
-    plain, ramps = _encode_observations(pipeline.observation_encoder, inputs["observations"], may_be_missing)
-    observed = _Observed(plain, ramps, inputs["frame_embedding"])
+    plain, expanded = _encode_observations(
+        pipeline.observation_encoder, inputs["observations"], may_be_missing
+    )
+    observed = _Observed(plain, expanded, inputs["frame_embedding"])
     delay_queue = carried.delay_queue
     if tuning.delay:
         observed, delay_queue = _delayed(observed, delay_queue, tuning.delay)
@@ -64,7 +67,7 @@ def build_program(policy: ClonePolicy, tuning: Tuning, may_be_missing: bool = Tr
 
     memory = pipeline.memory
     if not memory:
-        features = join([observed.plain, observed.ramps])
+        features = join([observed.plain, observed.expanded])
         outputs = policy.network.forward_program(policy, features, observed.frame_embedding)
         sampled = _sample_actions(policy, sampler_for(features), outputs, has_begun=as_vector(0))
         return Program(inputs, join(action.value for action in sampled), delay_queue)
@@ -74,7 +77,7 @@ def build_program(policy: ClonePolicy, tuning: Tuning, may_be_missing: bool = Tr
     visible, previous_plain, has_begun = state.split(state.size - size - 1, size)
     change = (observed.plain - previous_plain) * has_begun
 
-    features = join([observed.plain, observed.ramps, change, visible])
+    features = join([observed.plain, observed.expanded, change, visible])
     outputs = policy.network.forward_program(policy, features, observed.frame_embedding)
     sampled = _sample_actions(policy, sampler_for(features), outputs, has_begun)
 
@@ -101,7 +104,7 @@ def _declare_inputs(policy: ClonePolicy, delay: int) -> tuple[dict[str, Vector],
     else:
         carried_sizes = [0] * (len(heads) + 2)
     observed_size = (
-        observation_encoder.plain_size + observation_encoder.ramp_size + policy.frame_embedding_size
+        observation_encoder.plain_size + observation_encoder.expanded_size + policy.frame_embedding_size
     )
     queue_size = delay * observed_size + 1 if delay else 0
 
@@ -121,7 +124,7 @@ def _declare_inputs(policy: ClonePolicy, delay: int) -> tuple[dict[str, Vector],
 def _encode_observations(
     encoder: ObservationEncoder, raw: Vector, may_be_missing: bool
 ) -> tuple[Vector, Vector]:
-    """Return `ObservationEncoder.plain` and `ObservationEncoder.ramps`."""
+    """Return `ObservationEncoder.plain` and `ObservationEncoder.expanded`."""
     numbers = raw[: len(encoder.numeric_fields)]
     if may_be_missing:
         numbers += numbers - numbers  # infinity becomes NaN
@@ -149,7 +152,21 @@ def _encode_observations(
     sometimes_missing = numbers[encoder.sometimes_missing]
     is_missing = 1 - apply(Op.EQUAL, sometimes_missing, sometimes_missing)
     field, index = encoder.one_hot_sources
-    return join([standardised, is_missing, apply(Op.EQUAL, raw[field], index)]), ramps
+    plain = join([standardised, is_missing, apply(Op.EQUAL, raw[field], index)])
+    return plain, join(
+        [ramps, _cross_flags(encoder.crosses, join([numbers, raw[numbers.size :]]), may_be_missing)]
+    )
+
+
+def _cross_flags(crosses: FeatureCrosses, raw: Vector, may_be_missing: bool) -> Vector:
+    """Return `FeatureCrosses.flags`."""
+    if not crosses:
+        return as_vector(np.empty(0))
+    values = raw[crosses.fields]
+    if may_be_missing:
+        values = apply(Op.KNOWN, values)
+    codes = (values - crosses.offset).clip(0, crosses.top).dense(crosses.strides)
+    return apply(Op.EQUAL, codes[crosses.cross], crosses.code)
 
 
 def _delayed(observed: _Observed, queue: Vector, delay: int) -> tuple[_Observed, Vector]:

@@ -45,6 +45,10 @@ class PolicyRunner:
         actions = self.step(observations, self._allowed(masks) if masks else None)
         return self.policy.pipeline.action_encoder.as_columns(actions)
 
+    def act_by_name(self, observations: Columns, masks: Columns) -> dict[str, Array]:
+        actions = self.step(observations, self._allowed(masks) if masks else None)
+        return self.policy.pipeline.action_encoder.by_name(actions)
+
     def step(self, observations: Columns, allowed: Array | None) -> Floats:
         """Return the actions, shape (games, actions). `allowed` has a row for each game, as `Program` takes it."""
         pipeline = self.policy.pipeline

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from playprint.formats.ingest import text_parsing
 from playprint.formats.ingest.frame_decoding import with_frames
-from playprint.formats.ingest.roles import PREFIXES, SINGLE_ROLES, matches, patterns
+from playprint.formats.ingest.roles import PREFIXES, SINGLE_ROLES, matches, patterns, plain
 from playprint.formats.options import ReadOptions
 from playprint.formats.source import Source
 from playprint.recordings.schema import KEY_COLUMNS
@@ -39,7 +39,9 @@ def _parsed(source: Source, discrete: list[str]) -> Source:
     columns = {}
     for name in source.columns.names:
         column = columns[name] = source.column(name)
-        has_role = name in SINGLE_ROLES or name.startswith(tuple(PREFIXES.values()))
+        has_role = (
+            name in SINGLE_ROLES or plain(name) == "success" or name.startswith(tuple(PREFIXES.values()))
+        )
         if name in KEY_COLUMNS or not pa.types.is_string(column.type):
             continue
         fault = partial(_fault, source, name)

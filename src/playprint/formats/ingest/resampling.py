@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from playprint.formats.ingest.event_pivoting import IS_TAP
 from playprint.formats.ingest.ordering import put_in_order
+from playprint.formats.ingest.roles import plain
 from playprint.formats.source import Source
 from playprint.recordings.schema import KEY_COLUMNS
 from playprint.recordings.values import as_numbers, is_at_rest, is_vector
@@ -56,7 +57,9 @@ def resample(source: Source, seconds: Floats, timing: Timing, stem: str) -> tupl
             columns[name] = column.take(grid.first_rows[grid.piece])
         elif name in actions:
             columns[name] = grid.held(column, is_tap)
-        elif name in ("reward", "terminated", "truncated") and not pa.types.is_string(column.type):
+        elif plain(name) in ("reward", "terminated", "truncated", "success") and not pa.types.is_string(
+            column.type
+        ):
             totals = grid.totals(np.nan_to_num(as_numbers(column)))
             columns[name] = pa.array(totals if name == "reward" else totals != 0)
         elif name != IS_TAP:

@@ -41,6 +41,10 @@ def _with_encoded_arrays(frame: Any) -> Any:
 
 
 def _as_column(cells: Any) -> Any:
+    if isinstance(cells, str | bytes):
+        raise ValueError(
+            f"{cells!r} is one value, and not a column of them"
+        )  # Arrow would split it into letters
     if isinstance(cells, np.ndarray) and cells.ndim == 2:
         return as_column(cells)
     return encode_arrays(cells) if isinstance(cells, list | np.ndarray) else cells

@@ -96,16 +96,18 @@ class Persona:
 
     def reset(self, seed: int) -> None:
         self.seed = seed
-        self.minds: list[_Mind] = []
+        self.minds: list[Mind] = []
 
     def act(self, observations: Columns, masks: Columns | None = None) -> Columns:
         rows = np.array([observations[name] for name in FAIR_COLUMNS]).T.tolist()
-        self.minds = self.minds or [_Mind(self.temperament, f"{self.seed} {row}") for row in range(len(rows))]
+        self.minds = self.minds or [Mind(self.temperament, f"{self.seed} {row}") for row in range(len(rows))]
         chosen = np.array([mind.choose(row) for mind, row in zip(self.minds, rows, strict=True)])
         return dict(zip(CHOICES, chosen.T, strict=True))
 
 
-class _Mind:
+class Mind:
+    """One persona in one match."""
+
     def __init__(self, temperament: Temperament, seed: str) -> None:
         self.own, self.random = temperament, random.Random(seed)
         self.sightings: deque[list[_Rival]] = deque(maxlen=temperament.reaction + 1)

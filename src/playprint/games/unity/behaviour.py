@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import msgspec
 import numpy as np
 
-from playprint.games.columns import mask_column, named_like
 from playprint.protocols import unity_sensors
+from playprint.protocols.columns import mask_column, named_like
 from playprint.protocols.unity import Message, action_sizes, schema_of
 from playprint.recordings.schema import Action, Field, Schema, Sensor
 from playprint.support.arrays import Array, Flags, Floats
@@ -64,7 +64,8 @@ class Behaviour:
         by_branch = np.split(~forbidden, np.cumsum(self.branches))[:-1]
         branches = self.schema.actions[self.continuous :]
         return {
-            mask_column(action): allowed[None] for action, allowed in zip(branches, by_branch, strict=True)
+            mask_column(action.name): allowed[None]
+            for action, allowed in zip(branches, by_branch, strict=True)
         }
 
     def write_action(self, values: Floats, message: Message) -> None:

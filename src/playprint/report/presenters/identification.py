@@ -1,7 +1,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from playprint.identification.results import Identification
+from playprint.identification.results import LIKELY_STRANGER, Identification
 from playprint.report.presenters.base import Presenter, plain_fields
 from playprint.report.sections import Drawing, PageContext, Row
 from playprint.report.text import (
@@ -14,7 +14,6 @@ from playprint.report.text import (
 )
 from playprint.support.errors import counted, listing
 
-LIKELY_STRANGER = 0.5  # a stranger_probability from which a run counts as a stranger's
 CONFIDENT_MATCH = 0.9
 
 

@@ -1,11 +1,11 @@
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
+from typing import Any, Literal
 
-from playprint.evaluation.results import Conduct, Verdict, Verification
+from playprint.evaluation.results import Conduct, Verdict, Verification, manner_of
 from playprint.report.presenters.base import Presenter, plain_fields
-from playprint.report.presenters.identification import LIKELY_STRANGER
-from playprint.report.sections import Drawing, PageContext, PageSection, Row
+from playprint.report.sections import Drawing, PageContext, Row
 from playprint.report.text import (
     MOST_TERMINAL_ROWS,
     TerminalText,
@@ -15,9 +15,10 @@ from playprint.report.text import (
     note_lines,
     percent,
 )
-from playprint.support.errors import counted
+from playprint.support.errors import counted, listing
 
 MOST_STATISTICS = 6  # in one table
+_MEASURES: tuple[Literal["return", "length", "success"], ...] = ("return", "length", "success")
 
 
 class VerificationPresenter(Presenter[Verification]):
@@ -25,19 +26,36 @@ class VerificationPresenter(Presenter[Verification]):
 
     def findings(self) -> Iterator[str]:
         players = self.result.players
-        outcomes = [_outcome(name, verdict) for name, verdict in players.items()]
+        outcomes = [
+            manner_of(name, one.identified_as, one.stranger_probability) for name, one in players.items()
+        ]
         identified = len(players) - outcomes.count("mistaken")
         yield (
             f"{identified:,} of {counted(len(players), 'clone')} are taken for their player, "
             f"and {outcomes.count('passes'):,} of those pass as no stranger."
         )
+        if undecided := sum(verdict.manner == "undecided" for verdict in players.values()):
+            yield f"For {counted(undecided, 'clone')} that is only a guess, since the judge had too little play."
+        skills = Counter(verdict.skill for verdict in players.values() if verdict.skill)
+        if skills:
+            counts = [
+                f"{skills[skill]:,} {skill}"
+                for skill in ("as good", "worse", "better", "undecided")
+                if skills[skill]
+            ]
+            yield f"In skill, beside their players: {listing(counts)}."
 
     def rows(self) -> list[Row]:
-        return [{"player": name} | plain_fields(verdict) for name, verdict in self.result.players.items()]
+        return [
+            {"player": name} | plain_fields(verdict) | _outcome_fields(verdict)
+            for name, verdict in self.result.players.items()
+        ]
 
     def text(self) -> TerminalText:
         yield from self.finding_lines()
         shown = dict(islice(self.result.players.items(), MOST_TERMINAL_ROWS))
+        yield _outcome_table(shown)
+        yield TextLine("Each is an episode's mean, with its 95% interval. The player's is in brackets.")
         headings = ["Clone of", "Taken for", "Probability", "Stranger", "Distance", "Own", "Others"]
         rows = [[name, *_verdict_cells(verdict)] for name, verdict in shown.items()]
         yield TextTable(headings, rows, numeric=range(2, 7))
@@ -60,10 +78,6 @@ class VerificationPresenter(Presenter[Verification]):
 
         caption = "A perfect clone would lie on its player's square."
         yield Drawing("Clones left to play", caption, distances_to_players(self.result))
-
-    def section(self, context: PageContext, is_main: bool) -> PageSection:
-        outcomes = {name: _outcome(name, verdict) for name, verdict in self.result.players.items()}
-        return replace(super().section(context, is_main), variables={"outcomes": outcomes})
 
     def has_table(self, is_main: bool) -> bool:
         return True
@@ -95,12 +109,34 @@ class VerificationPresenter(Presenter[Verification]):
         return cells
 
 
-def _outcome(player: str, verdict: Verdict) -> str:
-    if verdict.identified_as != player:
-        return "mistaken"
-    if (verdict.stranger_probability or 0) >= LIKELY_STRANGER:
-        return "a stranger"
-    return "passes"
+def _outcome_fields(verdict: Verdict) -> Row:
+    return {
+        f"{side}_{measure}": verdict.outcome[side][measure]
+        for measure in _MEASURES
+        for side in ("clone", "player")
+    }
+
+
+def _outcome_table(verdicts: dict[str, Verdict]) -> TextTable:
+    measures = [
+        one for one in _MEASURES if any(v.outcome["clone"][one] is not None for v in verdicts.values())
+    ]
+    rows = []
+    for name, verdict in verdicts.items():
+        clone, player = verdict.outcome["clone"], verdict.outcome["player"]
+        cells = [f"{_with_interval(clone, one)} ({_with_interval(player, one)})" for one in measures]
+        rows.append([name, verdict.manner, verdict.skill or "-", *cells])
+    headings = ["Clone of", "Manner", "Skill", *(measure.capitalize() for measure in measures)]
+    return TextTable(headings, rows, numeric=range(3, len(headings)))
+
+
+def _with_interval(outcome: Mapping[str, Any], measure: str) -> str:
+    mean, interval = outcome[measure], outcome[f"{measure}_interval"]
+    if mean is None:
+        return "-"
+    if measure == "success":
+        return f"{mean:.0%}, {100 * interval[0]:.0f}-{interval[1]:.0%}"
+    return f"{_rounded(mean)} \u00b1 {_rounded(interval[1] - mean)}" if interval else _rounded(mean)
 
 
 def _verdict_cells(verdict: Verdict) -> list[str]:

@@ -10,7 +10,7 @@ from playprint.clones.runtime.policy import ClonePolicy
 from playprint.clones.stored import TRANSLATION
 from playprint.clones.weights import CloneWeights
 from playprint.storage import archive
-from playprint.storage.forms import Form, clones_1
+from playprint.storage.forms import Form, clones_1, clones_2
 from playprint.storage.versions import StoredFormat
 
 METHOD = "styled"
@@ -30,7 +30,7 @@ class Progress(msgspec.Struct):
 class _SnapshotForm(Form, frozen=True):
     """Both processes run one Playprint and the file is not kept, so this may change freely."""
 
-    pipeline: clones_1.FeaturePipelineV1
+    pipeline: clones_2.FeaturePipelineV2
     weights: clones_1.NetworksV1
 
 

@@ -75,7 +75,7 @@ def _train_stack(
 
     for _ in range(settings.steps):
         draws = (random.random((networks, settings.batch_size)) * sizes).astype(int)
-        batch = Minibatch.of(training_set, all_rows[starts + draws])
+        batch = Minibatch.of(training_set.pipeline, training_set.steps, all_rows[starts + draws])
         inputs = batch.features
         if batch.images is not None:
             inputs = torch.cat([inputs, batch.images.flatten(2)], dim=2)

@@ -18,7 +18,7 @@ from playprint.support.arrays import Array, Floats
 class StyledMethod(CloneMethod):
     """One network with memory, whose gains and biases are each player's own. It samples a step's actions jointly."""
 
-    inputs = InputDesign(ramps=True, memory=True, frame_side=64)
+    inputs = InputDesign(ramps=True, crosses=True, memory=True, frame_side=64)
 
     def weight_shapes(self, pipeline: FeaturePipeline, stored: CloneWeights) -> WeightShapes:
         return network.stored_shapes(pipeline, stored)
@@ -75,10 +75,18 @@ class StyledMethod(CloneMethod):
     def add_players(
         self, weights: CloneWeights, training_set: TrainingSet, steps: int | None, seed: int
     ) -> CloneWeights:
-        from playprint.clones.methods.styled import rate_matching, training_loop
+        from playprint.clones.methods.styled import new_players, rate_matching
 
-        added = training_loop.train_new_styles(weights, training_set, steps, seed)
+        added = new_players.train_styles(weights, training_set, steps, seed)
         return rate_matching.match_rates(self, added, training_set)
+
+    def fine_tune(
+        self, weights: CloneWeights, training_set: TrainingSet, steps: int | None, seed: int
+    ) -> CloneWeights | None:
+        from playprint.clones.methods.styled import new_players, rate_matching
+
+        tuned = new_players.fine_tune(weights, training_set, steps, seed)
+        return tuned and rate_matching.match_rates(self, tuned, training_set)
 
 
 def _dense_layers(weights: Mapping[str, Array], inputs: Vector, *names: str) -> list[Vector]:

@@ -18,12 +18,13 @@ from torch import Tensor
 
 from playprint.clones.distribution import AxisRegression
 from playprint.clones.encoding.actions import CHANGED
+from playprint.clones.encoding.pipeline import FeaturePipeline
 from playprint.clones.layers import NamedTensors
 from playprint.clones.methods import initialisation
 from playprint.clones.methods.likelihood import TORCH, Minibatch, negative_log_likelihood
 from playprint.clones.methods.styled import network
 from playprint.clones.methods.training_set import TrainingSet
-from playprint.clones.weights import POPULATION, CloneWeights
+from playprint.clones.weights import CloneWeights
 from playprint.support import progress
 from playprint.support.arrays import Array, Floats, Ints
 
@@ -36,9 +37,9 @@ class StyledSettings:
         batch_size: Recorded steps in a minibatch, drawn with replacement from all the players.
         epochs, min_steps, max_steps: Unless the user says, train for so many passes over the play, within these
             numbers of minibatches.
-        steps_per_added_player: The same when adding players.
         learning_rate: AdamW's, at its peak. It rises linearly for `warm_up_steps`, and falls linearly over the
             second half of training.
+        style_speed: The learning rate of each player's own weights, over that of the shared ones.
         weight_decay: AdamW's. The low-rank part of the styles has none.
         max_gradient_norm: A longer gradient is scaled down to this.
         l1_penalty: On the first layer, so that it picks few features. It is applied by soft thresholding.
@@ -53,8 +54,8 @@ class StyledSettings:
     epochs: int = 32
     min_steps: int = 400
     max_steps: int = 6000
-    steps_per_added_player: int = 300
     learning_rate: float = 8e-3
+    style_speed: float = 1.0
     warm_up_steps: int = 30
     weight_decay: float = 0.2
     max_gradient_norm: float = 1.0
@@ -69,12 +70,11 @@ class StyledSettings:
 
 
 FROM_SCRATCH = StyledSettings()
-ADDING_PLAYERS = StyledSettings(
-    batch_size=256, learning_rate=1e-2, weight_decay=1.0, l1_penalty=0, dropout=0, input_dropout=0
-)
 
 _NOT_DECAYED = ("base_style", "manner", "player_embeddings")
 _NOT_STORED = ("base_style", "player_embeddings", "style_residuals")
+_OF_PLAYERS = ("player_embeddings", "style_residuals")
+_FITTED_BEFOREHAND = ("mean", "scale", "drift", "drift_bias", "reach")
 _DROPOUT_MASK_ROWS = 4096
 _VALIDATION_BATCH_SIZE = 1024
 # For `random_weights`. The others have 1.
@@ -87,26 +87,10 @@ def train(training_set: TrainingSet, steps: int | None, seed: int) -> CloneWeigh
     if not steps:
         for_all_epochs = settings.epochs * len(training_set.training_rows) / settings.batch_size
         steps = int(np.clip(for_all_epochs, settings.min_steps, settings.max_steps))
-    return _training_loop(StyledTrainer.from_scratch(training_set, settings, seed), training_set, steps)
+    return training_loop(StyledTrainer.from_scratch(training_set, settings, seed), training_set, steps)
 
 
-def train_new_styles(
-    weights: CloneWeights, training_set: TrainingSet, steps: int | None, seed: int
-) -> CloneWeights:
-    """Train new players' styles, starting from the population's. The network is frozen."""
-    settings, players = ADDING_PLAYERS, training_set.players
-    population = weights.per_player["style"][POPULATION]
-    trained = {
-        "player_embeddings": np.zeros((players, len(weights.shared["manner"])), np.float32),
-        "style_residuals": np.zeros((players, len(population)), np.float32),
-    }
-    initial = weights.shared | {"base_style": population} | trained
-    trainer = StyledTrainer(initial, list(trained), settings, np.random.default_rng(seed))
-    best = _training_loop(trainer, training_set, steps or settings.steps_per_added_player * players)
-    return CloneWeights(weights.shared, best.per_player)
-
-
-def _training_loop(trainer: "StyledTrainer", training_set: TrainingSet, steps: int) -> CloneWeights:
+def training_loop(trainer: "StyledTrainer", training_set: TrainingSet, steps: int) -> CloneWeights:
     """Return the weights that did best on the held-out play or, if there is none, the last."""
     settings = trainer.settings
     validation_rows = training_set.validation_rows
@@ -146,6 +130,7 @@ class StyledTrainer:
         self,
         weights: NamedTensors,
         trained: Sequence[str],
+        pipeline: FeaturePipeline,
         settings: StyledSettings,
         random: np.random.Generator,
     ) -> None:
@@ -162,6 +147,9 @@ class StyledTrainer:
             {"params": [values], "weight_decay": 0.0 if name in _NOT_DECAYED else settings.weight_decay}
             for name, values in self.trained.items()
         ]
+        # The crosses' flags are spared: each is seldom set, and so would always be shrunk to nothing.
+        flags = pipeline.observation_encoder.cross_flags
+        self.penalised_rows = [slice(flags.start), slice(flags.stop, None)]
         self.optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
         # Drawing fresh dropout masks would take a third of each step, so they are cut from large ones.
         mask_shape = (_DROPOUT_MASK_ROWS + settings.batch_size, max(weights["first"].shape))
@@ -179,74 +167,110 @@ class StyledTrainer:
             **initialisation.fit_axis_regression(training_set).as_weights(),
         }
         trained = _initial_weights(training_set, random)
-        return cls(fixed | trained, list(trained), settings, random)
+        return cls(fixed | trained, list(trained), training_set.pipeline, settings, random)
+
+    @classmethod
+    def continuing(
+        cls,
+        weights: CloneWeights,
+        pipeline: FeaturePipeline,
+        settings: StyledSettings,
+        random: np.random.Generator,
+    ) -> "StyledTrainer":
+        """Train a whole network further. Its styles are taken apart again, by least squares."""
+        styles, manner = weights.per_player["style"], weights.shared["manner"]
+        base_style = styles.mean(axis=0)
+        embeddings = (styles - base_style) @ np.linalg.pinv(manner)
+        initial = weights.shared | {
+            "base_style": base_style,
+            "player_embeddings": embeddings,
+            "style_residuals": styles - base_style - embeddings @ manner,
+        }
+        return cls(
+            initial, [name for name in initial if name not in _FITTED_BEFOREHAND], pipeline, settings, random
+        )
 
     def step(self, training_set: TrainingSet, loss_weights: Floats, learning_rate: float) -> None:
         """Take one step of gradient descent. `loss_weights` is from `action_loss_weights`."""
-        settings, random = self.settings, self.random
-        self.steps += 1
-        for group in self.optimiser.param_groups:
-            group["lr"] = learning_rate
+        self.descend(self.cloning_loss(training_set, loss_weights), learning_rate)
 
+    def cloning_loss(self, training_set: TrainingSet, loss_weights: Floats) -> Tensor:
+        """Return the loss on a fresh minibatch, with dropout."""
+        settings, random, pipeline = self.settings, self.random, training_set.pipeline
         candidates = training_set.training_rows
         rows = candidates[random.integers(len(candidates), size=settings.batch_size)]
         player = training_set.player[rows]
         trains_population = len(self.weights["player_embeddings"]) > training_set.players
         if trains_population:
             player[random.random(len(rows)) < settings.population_share] = training_set.players
+        losses = self.nll(
+            pipeline, Minibatch.of(pipeline, training_set.steps, rows), player, with_dropout=True
+        )
+        return losses.mean(0) @ torch.from_numpy(loss_weights)
 
+    def descend(self, loss: Tensor, learning_rate: float) -> None:
+        settings = self.settings
+        self.steps += 1
+        for name, group in zip(self.trained, self.optimiser.param_groups, strict=True):
+            group["lr"] = learning_rate * (settings.style_speed if name in _OF_PLAYERS else 1)
         self.optimiser.zero_grad()
-        losses = self._losses(self.weights, training_set, rows, player, with_dropout=True)
-        (losses @ torch.from_numpy(loss_weights)).backward()  # type: ignore[no-untyped-call]
+        loss.backward()  # type: ignore[no-untyped-call]
         torch.nn.utils.clip_grad_norm_(self.trained.values(), settings.max_gradient_norm, foreach=True)
         self.optimiser.step()
 
         with torch.no_grad():
             if settings.l1_penalty:
-                first = self.weights["first"]
-                first.copy_(torch.nn.functional.softshrink(first, learning_rate * settings.l1_penalty))
+                for rows in self.penalised_rows:
+                    first = self.weights["first"][rows]
+                    first.copy_(torch.nn.functional.softshrink(first, learning_rate * settings.l1_penalty))
             for name, latest in self.trained.items():
                 self.averaged[name].lerp_(latest, min(1, 1 / (settings.averaging_window * self.steps)))
 
     @torch.no_grad()
-    def validation_loss(self, training_set: TrainingSet, loss_weights: Floats, rows: Ints) -> float:
-        """Return the loss of the averaged weights on these rows."""
-        totals = []
+    def validation_loss(
+        self, training_set: TrainingSet, loss_weights: Floats, rows: Ints, as_player: int | None = None
+    ) -> float:
+        """Return the loss of the averaged weights on these rows, by default each under its own player's style."""
+        pipeline, totals = training_set.pipeline, []
         for part in np.array_split(rows, math.ceil(len(rows) / _VALIDATION_BATCH_SIZE)):
-            losses = self._losses(
-                self.averaged, training_set, part, training_set.player[part], with_dropout=False
-            )
-            totals.append(float(losses @ torch.from_numpy(loss_weights)))
+            batch = Minibatch.of(pipeline, training_set.steps, part)
+            player = training_set.player[part] if as_player is None else np.full(len(part), as_player)
+            losses = self.nll(pipeline, batch, player, weights=self.averaged)
+            totals.append(float(losses.mean(0) @ torch.from_numpy(loss_weights)))
         return float(np.mean(totals))
 
     def averaged_weights(self) -> CloneWeights:
         """Return a copy of the moving average, as it would be stored."""
-        weights = {name: values.detach().numpy().copy() for name, values in self.averaged.items()}
-        styles = weights["base_style"] + weights["player_embeddings"] @ weights["manner"]
-        if "style_residuals" in weights:
-            styles = styles + weights["style_residuals"]
-        shared = {name: values for name, values in weights.items() if name not in _NOT_STORED}
-        return CloneWeights(shared, {"style": styles})
+        return _as_stored(self.averaged)
 
-    def _losses(
-        self, weights: NamedTensors, training_set: TrainingSet, rows: Ints, player: Ints, with_dropout: bool
+    def latest_weights(self) -> CloneWeights:
+        return _as_stored(self.weights)
+
+    def nll(
+        self,
+        pipeline: FeaturePipeline,
+        batch: Minibatch,
+        player: Ints,
+        with_dropout: bool = False,
+        weights: NamedTensors | None = None,
     ) -> Tensor:
-        """Return each action's mean negative log-likelihood on these rows, shape (actions,)."""
-        pipeline = training_set.pipeline
-        batch = Minibatch.of(training_set, rows)
+        """Return each action's negative log-likelihood, shape (steps, actions). `weights` replace the latest."""
+        weights = weights or self.weights
         inputs = (batch.features - weights["mean"]) * weights["scale"]
         backend = TORCH
         if with_dropout:
             inputs = self._dropout(inputs, self.settings.input_dropout)
             backend = replace(TORCH, dropout=lambda hidden: self._dropout(hidden, self.settings.dropout))
 
-        players = torch.from_numpy(player)
-        embeddings = weights["player_embeddings"].index_select(0, players)
+        # Each part is taken from the players' table by itself, since splitting all the steps' styles costs far more.
+        present, row = map(torch.from_numpy, np.unique(player, return_inverse=True))
+        embeddings = weights["player_embeddings"].index_select(0, present)
         styles = torch.addmm(weights["base_style"], embeddings, weights["manner"])
         if "style_residuals" in weights:
-            styles = styles + weights["style_residuals"].index_select(0, players)
+            styles = styles + weights["style_residuals"].index_select(0, present)
         sizes = network.style_sizes(weights)
-        style = dict(zip(sizes, torch.split(styles, list(sizes.values()), dim=1), strict=True))
+        parts = torch.split(styles, list(sizes.values()), dim=1)
+        style = {name: part.index_select(0, row) for name, part in zip(sizes, parts, strict=True)}
 
         directions = batch.features[:, pipeline.observation_encoder.directions]
         frame_embedding = (
@@ -254,13 +278,22 @@ class StyledTrainer:
         )
         outputs, context = network.forward(backend, weights, style, inputs, directions, frame_embedding)
         outputs = network.autoregression(weights).teacher_forced(backend, outputs, context, batch.encoded)
-        return negative_log_likelihood(pipeline, AxisRegression.from_weights(weights), outputs, batch).mean(0)
+        return negative_log_likelihood(pipeline, AxisRegression.from_weights(weights), outputs, batch)
 
     def _dropout(self, values: Tensor, share: float) -> Tensor:
         if not share:
             return values
         start = int(self.random.integers(_DROPOUT_MASK_ROWS))
         return values * self.dropout_masks[share][start : start + len(values), : values.shape[1]]
+
+
+def _as_stored(tensors: NamedTensors) -> CloneWeights:
+    weights = {name: values.detach().numpy().copy() for name, values in tensors.items()}
+    styles = weights["base_style"] + weights["player_embeddings"] @ weights["manner"]
+    if "style_residuals" in weights:
+        styles = styles + weights["style_residuals"]
+    shared = {name: values for name, values in weights.items() if name not in _NOT_STORED}
+    return CloneWeights(shared, {"style": styles})
 
 
 def action_loss_weights(training_set: TrainingSet) -> Floats:
