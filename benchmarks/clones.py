@@ -6,6 +6,7 @@ Develop with --dev, which cuts its tasks from the known play alone and takes oth
 import argparse
 import runpy
 import tempfile
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -14,27 +15,26 @@ from harness import command, print_table, remembered, require_data
 
 import playprint
 
+METHODS = ["styled", "paper"]
 MINUTE = 1200  # of Pic-a-boo, in ticks
 WINDOW, TORCS_STEPS, TORCS_WINDOW = 1000, 2048, 256
 
 
-def people(task, dev):
-    cells = {}
+def people(task, method, dev):
     with tempfile.TemporaryDirectory() as out:
         runpy.run_path(require_data("tasks.py"))["build"](task, Path(out), dev)
-        for method in "styled", "paper":
-            clones = Path(out, method)
-            cloning = command("clone", Path(out, task, "known.parquet"), "--out", clones, "--method", method)
-            scores = playprint.score(clones, Path(out, task, "heldout.parquet"))
-            own = sum(score.best_clone == name for name, score in scores.players.items())
-            cells[f"`{method}`"] = marks(scores.mean)
-            cells[f"`{method}`: own clone is best"] = f"{own} of {len(scores.players)}"
-            cells[f"`{method}`: time, memory"] = f"{cloning.seconds:.0f} s, {cloning.gigabytes:.1f} GB"
-            if method == "styled":
-                baselines = {
-                    kind.replace("_", " ").capitalize(): marks(one) for kind, one in scores.baselines.items()
-                }
-    return cells | baselines
+        clones = Path(out, method)
+        cloning = command("clone", Path(out, task, "known.parquet"), "--out", clones, "--method", method)
+        scores = playprint.score(clones, Path(out, task, "heldout.parquet"))
+    own = sum(score.best_clone == name for name, score in scores.players.items())
+    cells = {
+        f"`{method}`": marks(scores.mean),
+        f"`{method}`: own clone is best": f"{own} of {len(scores.players)}",
+        f"`{method}`: time, memory": f"{cloning.seconds:.0f} s, {cloning.gigabytes:.1f} GB",
+    }
+    if method == "styled":
+        cells |= {kind.replace("_", " ").capitalize(): marks(one) for kind, one in scores.baselines.items()}
+    return cells
 
 
 def marks(one):
@@ -98,38 +98,6 @@ def identified(verdicts, known, played, window):
     }
 
 
-def newcomers(seed):
-    """Leave each persona out in turn, and add it from two minutes. The baseline learns those two minutes alone."""
-    with tempfile.TemporaryDirectory() as out:
-        taught, brief, other = (Path(out, f"{name}.parquet") for name in ("taught", "brief", "other"))
-        for offset, (path, minutes) in enumerate([(taught, 10), (other, 20), (brief, 2)]):
-            playprint.record("picaboo", steps=minutes * MINUTE, seed=seed + offset, out=path)
-        judge, long, short = playprint.fit(other), pd.read_parquet(taught), pd.read_parquet(brief)
-        played = {"Added": [], "Learned alone": []}
-        for name in judge.players:
-            folder = Path(out, name)
-            playprint.clone(long[long.player != name], out=folder)
-            clones = {
-                "Added": playprint.clone(short[short.player == name], out=folder, add=True),
-                "Learned alone": playprint.clone(short[short.player == name]),
-            }
-            for kind, one in clones.items():
-                one.save(folder / kind)
-                path = folder / f"{kind}.parquet"
-                playprint.record("picaboo", player=f"{folder / kind}:{name}", steps=5 * MINUTE, out=path)
-                played[kind].append(path)
-        columns = {}
-        for kind, paths in played.items():
-            whole, windows = (
-                playprint.identify(judge, paths, window=size).matches for size in (None, WINDOW)
-            )
-            columns[kind] = {
-                "Identified": f"{sum(one.player == one.unknown for one in whole)} of {len(whole)}",
-                f"Windows of {WINDOW:,} steps": f"{np.mean([one.player == one.unknown for one in windows]):.0%}",
-            }
-        return columns
-
-
 def drivers(method, seed):
     with tempfile.TemporaryDirectory() as out:
         taught, other, played = (Path(out, f"{name}.parquet") for name in ("taught", "other", "played"))
@@ -147,7 +115,8 @@ def drivers(method, seed):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="+", choices=["people", "personas", "newcomers", "drivers"])
+    parser.add_argument("parts", nargs="+", choices=["people", "personas", "drivers"])
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
     parser.add_argument("--dev", action="store_true")
     arguments = parser.parse_args()
     seed = 100 if arguments.dev else 200
@@ -157,11 +126,18 @@ if __name__ == "__main__":
 
     if "people" in arguments.parts:
         tasks = runpy.run_path(require_data("tasks.py"))["TASKS"]
-        print_table({task: once(people, task, arguments.dev) for task in tasks}, "NLL / macro-F1")
+        columns = {task: {} for task in tasks}
+        for task, method in product(tasks, arguments.methods):
+            columns[task] |= once(people, task, method, arguments.dev)
+        print_table(columns, "NLL / macro-F1")
     if "personas" in arguments.parts:
         settings = ("styled", "fair"), ("paper", "fair"), ("paper", "paper")
-        print_table({"`{}` on `{}`".format(*one): once(personas, *one, seed) for one in settings})
-    if "newcomers" in arguments.parts:
-        print_table(once(newcomers, seed))
+        print_table(
+            {
+                "`{}` on `{}`".format(*one): once(personas, *one, seed)
+                for one in settings
+                if one[0] in arguments.methods
+            }
+        )
     if "drivers" in arguments.parts:
-        print_table({f"`{method}`": once(drivers, method, seed) for method in ("styled", "paper")})
+        print_table({f"`{method}`": once(drivers, method, seed) for method in arguments.methods})
