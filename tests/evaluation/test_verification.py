@@ -149,6 +149,7 @@ class Echo(gymnasium.Env):
         (spaces.Tuple([spaces.MultiBinary(2), spaces.Box(0, 900, (), int)]), ["act_0_0", "act_0_1", "act_1"]),
     ],
 )
+@pytest.mark.filterwarnings("ignore:The action_mask is left out")
 def test_any_space_is_recorded_and_played_back(tmp_path, monkeypatch, space, columns):
     monkeypatch.setitem(
         gymnasium.registry,
@@ -163,3 +164,10 @@ def test_any_space_is_recorded_and_played_back(tmp_path, monkeypatch, space, col
     clones = playprint.clone(tmp_path / "a.parquet", train_steps=5)
     second = playprint.record("Echo-v0", player=clones, steps=60, out=tmp_path / "b.parquet")
     assert (second.observations, second.steps) == (first.observations, 60)
+
+
+def test_a_mask_that_does_not_fit_several_actions_is_left_out_with_a_warning(tmp_path):
+    game = gymnasium.wrappers.TimeLimit(Echo(spaces.MultiDiscrete([2, 3])), 25)
+    with pytest.warns(UserWarning, match="Give 5 flags"):
+        playprint.record(game, steps=25, out=tmp_path / "play.parquet")
+    assert not pd.read_parquet(tmp_path / "play.parquet").filter(like="mask_").shape[1]

@@ -57,6 +57,7 @@ def test_few_players_and_many(tmp_path, count):
 
 def test_every_command_reports_draws_and_converts(tmp_path):
     play = scripted(**{NAME: -0.3}, ann=0.3, bob=0.3, cyd=0.3)
+    other_play = scripted(2, **{NAME: -0.3}, ann=0.3, bob=0.3, cyd=0.3)
     clones = playprint.clone(play, train_steps=50)
     calls = [
         (playprint.identify, [play, play], {"window": 480}, "Who played", 8),
@@ -66,7 +67,7 @@ def test_every_command_reports_draws_and_converts(tmp_path):
         (playprint.diversity, [play], {}, "Diversity", 1),
         (playprint.detect, [play[play.player != NAME], play[play.player == NAME]], {}, NAME, 1),
         (playprint.score, [clones, play], {}, "Confusion matrices", 4),
-        (playprint.verify, [clones, play], {"played": scripted(1, ann=-0.3)}, "mistaken", 1),
+        (playprint.verify, [clones, other_play], {"played": scripted(1, ann=-0.3)}, "mistaken", 1),
     ]
     with opened("about:blank", tmp_path.as_uri()) as page:
         for verb, arguments, options, words, rows in calls:

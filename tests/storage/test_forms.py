@@ -71,6 +71,8 @@ def types_within(value):
     if isinstance(value, msgspec.Struct):
         yield type(value)
         value = msgspec.structs.astuple(value)
+    if isinstance(value, dict):
+        value = tuple(value.values())
     if isinstance(value, tuple):
         for part in value:
             yield from types_within(part)

@@ -72,7 +72,7 @@ def test_a_change_in_any_group_of_features_is_noticed(changed_answers, monkeypat
         (ObservationCoder, "spread", "axes-vqvae.model"),
         (frame_features, "motion", "frames-hsd.model"),
         (ObservationEncoder, "plain", "table-paper.clones"),
-        (ObservationEncoder, "ramps", "table-styled.clones"),
+        (ObservationEncoder, "expanded", "table-styled.clones"),
     ],
 )
 def test_another_order_of_a_networks_features_is_noticed(changed_answers, monkeypatch, owner, function, name):

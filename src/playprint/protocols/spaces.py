@@ -2,6 +2,7 @@
 
 import math
 import re
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from operator import getitem
@@ -141,12 +142,24 @@ def mask_of(space: Space, observation: Any, info: Mapping[str, Any]) -> Array | 
     mask = observation.get(MASK) if isinstance(observation, dict) and MASK in observation else info.get(MASK)
     if mask is None:
         return None
-    if isinstance(space, spaces.Discrete | spaces.MultiDiscrete):
-        return np.concatenate([mask] if isinstance(space, spaces.Discrete) else mask, axis=None).astype(
-            np.int8
-        )
+    if isinstance(space, spaces.Discrete):
+        return np.asarray(mask, dtype=np.int8).ravel()
+    if isinstance(space, spaces.MultiDiscrete):
+        return _mask_of_several(space, mask)
     if isinstance(space, spaces.Dict | spaces.Tuple) and isinstance(mask, Mapping | tuple):
         return np.concatenate([*_masks_of_parts(space, mask), []], axis=None).astype(np.int8)
+    return None
+
+
+def _mask_of_several(space: spaces.MultiDiscrete, mask: Any) -> Array | None:
+    """Some games have a flag for each combination of choices, which no mask of separate actions can say."""
+    flags = np.empty(0) if isinstance(mask, Mapping) else np.concatenate(mask, axis=None)
+    if len(flags) == space.nvec.sum():
+        return flags.astype(np.int8)
+    warnings.warn(
+        f"The {MASK} is left out. Give {space.nvec.sum()} flags, one for each choice of each action in turn.",
+        stacklevel=1,
+    )
     return None
 
 
