@@ -19,7 +19,7 @@ import playprint
 
 RELEASE = "c4894f0"
 METHODS = ["practised", "no practice", "released", "paper"]
-PRACTICE_STEPS = {"kitchen": 5_000_000, "personas": 2_000_000, "pilots": 800_000, "platformer": 1_000_000}
+PRACTICE_STEPS = {"kitchen": 6_000_000, "personas": 2_000_000, "pilots": 800_000, "platformer": 1_000_000}
 COURSES = f"{courses.__file__}:Platformer"
 MINUTE = 1200  # of Pic-a-boo, in ticks
 NEWCOMER_STEPS = 800  # two minutes of the kitchen

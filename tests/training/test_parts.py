@@ -1,5 +1,7 @@
 """The parts of practice, against values worked by hand or by another route."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from helpers import piloted
@@ -9,6 +11,8 @@ from playprint.clones.methods.likelihood import Minibatch
 from playprint.clones.methods.styled.training_loop import StyledSettings, StyledTrainer
 from playprint.training.acting import BatchedClones
 from playprint.training.advantages import advantages
+from playprint.training.budget import Budget
+from playprint.training.sizing import Sizes
 from playprint.training.targets import Goals, Multipliers
 
 
@@ -55,3 +59,9 @@ def test_the_multipliers_hold_returns_that_follow_them_at_their_targets():
         returns += 0.2 * (10 + 2 * multipliers.values - returns)
         multipliers.update(each, returns)
     assert returns == pytest.approx(goals.target, abs=0.1)
+
+
+@pytest.mark.parametrize(("steps", "factor"), [(50_000, 1), (800_000, 1), (3_200_000, 0.5)])
+def test_a_long_practice_learns_in_smaller_steps(steps, factor):
+    plan = SimpleNamespace(seconds_per_step=1e-4, episode_steps=500, simulator=SimpleNamespace(seats=1))
+    assert Sizes.of(plan, Budget(None, steps), has_frames=False).learning_rate_factor == factor

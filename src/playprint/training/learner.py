@@ -39,7 +39,7 @@ class PracticeSettings:
 
     Attributes:
         batch_size: The clones' own steps in one step of gradient descent.
-        learning_rate: The policy's. Like the critic's, it falls linearly to 0 over the second half of practice.
+        learning_rate: The policy's, in a short practice. Like the critic's, it falls to 0 over the second half.
         warm_up_updates: In these, only the critic and the discriminator learn.
         trace_decay: GAE's lambda.
         least_likeness_spread: In nats. The likeness's advantage is divided by its spread, or by this if that is less,

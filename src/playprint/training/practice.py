@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import reduce
 from operator import add
 from pathlib import Path
@@ -50,12 +51,13 @@ def practise(
     start = clones.weights_of(recording.players)
     random = np.random.default_rng([seed, 1])
     goal_of_step = plan.goal_of_episode[recording.episodes.at(training_set.steps.index)]
-    learner = Learner(start, training_set, goal_of_step, plan.goals, plan.reward_scale, SETTINGS, random)
+    sizes = Sizes.of(plan, budget, has_frames=clones.pipeline.frame_encoder is not None)
+    settings = replace(SETTINGS, learning_rate=SETTINGS.learning_rate * sizes.learning_rate_factor)
+    learner = Learner(start, training_set, goal_of_step, plan.goals, plan.reward_scale, settings, random)
     setting = PracticeSetting(
         plan.simulator, plan.schedule, plan.goals, clones.pipeline, recording.players, plan.scores_success
     )
 
-    sizes = Sizes.of(plan, budget, has_frames=clones.pipeline.frame_encoder is not None)
     with Arenas(setting, sizes.slots, [seed, 2]) as arenas, _learning_on(max(1, thread_count() // 2)):
         trials = _Trials(arenas, plan, training_set, start.shared["scale"], seed)
         before = trials.first(start, budget, sizes.trial_rounds)

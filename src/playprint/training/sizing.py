@@ -28,6 +28,8 @@ class Sizes:
         slots: Episodes under way at once, in all the arenas together.
         ticks: Decisions in each slot between two updates.
         epochs: How often each step is learned from.
+        learning_rate_factor: 1 / sqrt(steps), relative to STEPS_TO_LEARN_FROM, and at most 1. At the rate that a short
+            practice needs, noise stalls a long one, whose multipliers then wind up at the cost of the clones' manner.
         trial_rounds: In one batch of a trial.
         haste: How many updates each must stand for, where the budget has no room for LEAST_UPDATES.
     """
@@ -35,6 +37,7 @@ class Sizes:
     slots: int
     ticks: int
     epochs: int
+    learning_rate_factor: float
     trial_rounds: int
     haste: float
 
@@ -49,6 +52,7 @@ class Sizes:
             slots=int(slots),
             ticks=round(steps_per_update / slots),
             epochs=int(np.clip(STEPS_TO_LEARN_FROM / steps, 1, MOST_EPOCHS)),
+            learning_rate_factor=min(1.0, (STEPS_TO_LEARN_FROM / steps) ** 0.5),
             trial_rounds=int(np.clip(trial_rounds, *TRIAL_ROUND_RANGE)),
             haste=float(np.clip(LEAST_UPDATES * steps_per_update / steps, 1, MOST_HASTE)),
         )
