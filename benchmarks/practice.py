@@ -117,10 +117,10 @@ def runs_of_each_course(tries, seed):
         parts = []
         for number, level in enumerate(courses.LEVELS):
             steps = tries * courses.TIME_LIMIT
-            playprint.record(
-                COURSES, level=level, steps=steps, seed=100 * seed + number, out=path, force=True
-            )
-            part = pd.read_parquet(path)
+            with tempfile.TemporaryDirectory() as folder:
+                out = Path(folder, "course.parquet")
+                playprint.record(COURSES, level=level, steps=steps, seed=100 * seed + number, out=out)
+                part = pd.read_parquet(out)
             parts.append(part[(part.step == 0).groupby(part.player).cumsum() <= tries])
         pd.concat(parts).to_parquet(path, index=False)
     return path

@@ -198,3 +198,18 @@ def test_a_game_that_takes_render_mode_is_asked_to_draw(recorded):
             return np.full((16, 16, 3), self.light, np.uint8)
 
     assert "obs_frames" in recorded(Drawn, player="random", observe="frames", steps=5)
+
+
+@pytest.mark.parametrize("clocks", [(0, 0.5), (0.5, 0), (np.float32(0.5), 0), (0.5, np.float32(0.25))])
+def test_a_number_may_change_its_type_between_episodes(recorded, clocks):
+    class Fickle(Lights):
+        resets = 0
+
+        def reset(self, **options):
+            self.resets += 1
+            return super().reset(**options)
+
+        def show(self):
+            return super().show() | {"clock": clocks[self.resets % 2]}
+
+    assert set(recorded(Fickle, steps=4 * STEPS).obs_clock) == set(clocks)

@@ -68,6 +68,9 @@ def observed(space: Space, observation: Any) -> Iterator[Array]:
 def as_columns(leaf: Space, values: Sequence[Any]) -> list[Array]:
     """Return a column for each of a leaf's fields, with a row for each of its values."""
     array = np.array(values)
+    # A game may write 0 for 0.0, and a column must keep one type.
+    if array.dtype.kind in "iu" and isinstance(leaf, spaces.Box) and np.issubdtype(leaf.dtype, np.floating):
+        array = array.astype(float)
     if array.ndim == 1:
         return [array]
     if is_screen(leaf):
