@@ -1,7 +1,7 @@
 """Feature crosses: a flag for each common combination of a few discrete observations.
 
 On a grid, what a player does depends on the level, x, y and what they carry all together. A small network that is
-given these apart blurs neighbouring squares, which costs little likelihood, and makes a clone miss its turnings.
+given these apart blurs neighbouring squares.
 """
 
 from collections.abc import Sequence
