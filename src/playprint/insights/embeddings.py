@@ -40,7 +40,7 @@ class StyleEmbedder:
 
     @classmethod
     def fit(cls, recording: Recording, encoder: Encoder, seed: int) -> "StyleEmbedder":
-        fitted = ViewEnsemble.fit(recording, encoder, seed, TREES_PER_VIEW)
+        fitted = ViewEnsemble.fit(recording, encoder, seed, TREES_PER_VIEW, blind=True)
         return cls(recording, encoder, fitted.ensemble, cached=fitted.cached)
 
     def counts(self, cut: Cut) -> tuple[StateCounts, ...]:

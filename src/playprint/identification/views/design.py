@@ -50,12 +50,12 @@ _SYMBOL_PLANS = (
 
 
 def learn_views(
-    context: Context, coder: ContextCoder, player: Ints, trees: int, seed: int
+    context: Context, coder: ContextCoder, player: Ints | None, trees: int, seed: int
 ) -> tuple[View, ...]:
     """Return the views for a sample of play.
 
     Args:
-        player: Who played each step. Only the trees of a button's presses see it.
+        player: Who played each step. Only the trees of a button's presses see it, and with None nothing does.
         trees: The most in one view. With 0, the encoder's own states are all that is used.
     """
     batch = context.batch
@@ -93,7 +93,7 @@ def _channel_plans(channels: list[Channel]) -> Iterator[_TreePlan]:
         if isinstance(channel, FieldChannel):
             yield _TreePlan(channel.name, ("seen",), channel, (32, 64, 128, 256))
         elif isinstance(channel, PressChannel):
-            yield _TreePlan(channel.name, ("seen",), channel, (PRESS_LEAVES,))
+            yield _TreePlan(channel.name, ("seen",), channel, (4, 8, 16, 32))
         else:
             yield _TreePlan(
                 channel.name, ("seen", "inputs", "symbol"), channel, (2, 32, 8, 64, 4, 16), trees_each
@@ -101,13 +101,13 @@ def _channel_plans(channels: list[Channel]) -> Iterator[_TreePlan]:
 
 
 def _tree_views(
-    plans: list[_TreePlan], context: Context, coder: ContextCoder, player: Ints, trees: int, seed: int
+    plans: list[_TreePlan], context: Context, coder: ContextCoder, player: Ints | None, trees: int, seed: int
 ) -> list[TreeView]:
     def grow(number: int) -> TreeView:
         plan = plans[number]
         codes = _codes_of(plan.target, coder)
         features, target = context.features(plan.groups), target_codes(plan.target, context)
-        if isinstance(plan.target, PressChannel):
+        if isinstance(plan.target, PressChannel) and player is not None:
             # Habits that cancel out in the population never shape its trees, so each player gets a small one.
             forest = forest_by_group(features, target, player, trees, PRESS_LEAVES, seed)
         else:

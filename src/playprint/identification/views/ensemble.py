@@ -37,9 +37,19 @@ class ViewEnsemble(msgspec.Struct, frozen=True):
 
     @classmethod
     def fit(
-        cls, recording: Recording, encoder: Encoder, seed: int, trees: int = TREES_PER_VIEW
+        cls,
+        recording: Recording,
+        encoder: Encoder,
+        seed: int,
+        trees: int = TREES_PER_VIEW,
+        blind: bool = False,
     ) -> FittedEnsemble:
-        """Learn the features' codes and the views on a sample of the play. `trees` is the most in one view."""
+        """Learn the features' codes and the views on a sample of the play.
+
+        Args:
+            trees: The most in one view.
+            blind: Whether to keep from the views who played, so that they can measure the same play fairly.
+        """
         chosen = choose_sample(recording, seed)
         if isinstance(encoder.states, ExactStates):
             tabular: tuple[str, ...] = ()
@@ -60,12 +70,10 @@ class ViewEnsemble(msgspec.Struct, frozen=True):
         coder = ContextCoder.fit(sample, observations, encoder.actions)
         context = coder.encode(sample)
         player = recording.episodes.player[sample.episode]
-        views = learn_views(context, coder, player, trees, seed)
-        ensemble = cls(
-            msgspec.structs.replace(derived, tabular=varying),
-            coder,
-            tuple(view.with_dispersion(context, player) for view in views),
-        )
+        views = learn_views(context, coder, None if blind else player, trees, seed)
+        if not blind:
+            views = tuple(view.with_dispersion(context, player) for view in views)
+        ensemble = cls(msgspec.structs.replace(derived, tabular=varying), coder, views)
 
         if len(sample) == recording.steps:
             return FittedEnsemble(ensemble, context, [context])
