@@ -3,14 +3,14 @@
 from playprint.comparison.encoder import Encoder
 from playprint.identification.stored import TRANSLATION
 from playprint.storage import archive
-from playprint.storage.forms.model_1 import EncoderV1
+from playprint.storage.forms.model_2 import EncoderV2
 from playprint.storage.versions import StoredFormat
 
-ENCODER = StoredFormat("encoder", [EncoderV1])
+ENCODER = StoredFormat("encoder", [EncoderV2])
 
 
 def save_encoder(path, encoder):
-    archive.save(path, ENCODER, TRANSLATION.stored(encoder, EncoderV1))
+    archive.save(path, ENCODER, TRANSLATION.stored(encoder, EncoderV2))
 
 
 def load_encoder(path):

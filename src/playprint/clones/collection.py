@@ -16,6 +16,7 @@ from playprint.clones.runtime.policy import ClonePolicy
 from playprint.clones.runtime.tuning import Tuning
 from playprint.clones.stored import TRANSLATION
 from playprint.clones.weights import POPULATION, CloneWeights, FineTuned
+from playprint.features.domain import Domain
 from playprint.recordings.holdout import TrainingManifest
 from playprint.recordings.schema import Schema, natural_key
 from playprint.storage import archive
@@ -43,6 +44,7 @@ class Clones(msgspec.Struct, frozen=True, kw_only=True):
     fine_tuned: tuple[FineTuned, ...] = ()
     practice: dict[str, PracticeResult] = {}
     training_manifest: TrainingManifest
+    domain: Domain
     action_bins: ActionBins
     baselines: Baselines
     notes: tuple[str, ...]

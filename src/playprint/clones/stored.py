@@ -11,6 +11,7 @@ from playprint.clones.encoding.observations import ObservationEncoder
 from playprint.clones.encoding.pipeline import FeaturePipeline
 from playprint.clones.practice_results import PracticeResult
 from playprint.clones.weights import CloneWeights, FineTuned
+from playprint.features.stored import KNOWN_PLAY_CLASSES
 from playprint.recordings.holdout import TrainingManifest
 from playprint.recordings.stored import SCHEMA_CLASSES
 from playprint.recordings.stretches import Stretches
@@ -21,6 +22,7 @@ from playprint.storage.translation import Translation
 TRANSLATION = Translation(
     {
         **SCHEMA_CLASSES,
+        **KNOWN_PLAY_CLASSES,
         v1.ActionBinsV1: ActionBins,
         v1.ActionEncoderV1: ActionEncoder,
         v1.ActionHeadV1: ActionHead,
@@ -36,7 +38,7 @@ TRANSLATION = Translation(
         v1.PlanarVectorsV1: PlanarVectors,
         v2.PracticeResultV2: PracticeResult,
         v1.StretchesV1: Stretches,
-        v1.TrainingManifestV1: TrainingManifest,
+        v2.TrainingManifestV2: TrainingManifest,
     },
     attributes={
         v2.ClonesV2: {"networks": "weights"},

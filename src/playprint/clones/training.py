@@ -11,6 +11,8 @@ from playprint.clones.collection import Clones
 from playprint.clones.methods.registry import METHODS
 from playprint.clones.methods.training_set import prepare
 from playprint.clones.weights import FineTuned
+from playprint.features.domain import Domain
+from playprint.recordings.holdout import TrainingManifest
 from playprint.recordings.recording import Recording
 from playprint.storage.features import features_of_new_clones
 from playprint.support.errors import listing
@@ -24,17 +26,19 @@ def learn(recording: Recording, method: str, steps: int | None, seed: int) -> Cl
     weights = METHODS[method].train(training_set, steps, seed)
     training_actions = training_set.steps.actions[training_set.training_rows]
     bins = ActionBins.fit(training_set.pipeline.action_encoder, training_actions)
+    fields, features = training_set.pipeline.field_names, features_of_new_clones()
     return Clones(
         method=method,
         players=recording.players,
         schema=recording.schema,
         pipeline=training_set.pipeline,
         weights=weights,
-        training_manifest=prepared.manifest,
+        training_manifest=TrainingManifest.of(recording, prepared.held_out, fields, features["fingerprints"]),
+        domain=Domain.of(recording, fields),
         action_bins=bins,
         baselines=Baselines.fit(training_set, bins),
         notes=(*_notes_on(recording), *prepared.notes),
-        features=features_of_new_clones(),
+        features=features,
     )
 
 
@@ -51,10 +55,12 @@ def add(clones: Clones, recording: Recording, steps: int | None, seed: int) -> C
     inherited = practised and method.add_players(practised, training_set, steps, seed)
     if own := method.fine_tune(inherited or weights, training_set, steps, seed) or inherited:
         added = added.with_fine_tuned(FineTuned(recording.players, own))
+    version = clones.features["fingerprints"]
+    manifest = TrainingManifest.of(recording, prepared.held_out, clones.pipeline.field_names, version)
     return msgspec.structs.replace(
         added,
-        training_manifest=clones.training_manifest + prepared.manifest,
-        notes=(*_notes_on(recording), *prepared.notes),
+        training_manifest=clones.training_manifest.followed_by(manifest, version),
+        notes=(*_notes_on(clones.domain.noted(recording)), *prepared.notes),
     )
 
 

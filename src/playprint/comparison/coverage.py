@@ -21,6 +21,8 @@ def states_in_use(profiles: Profiles) -> int:
 
 
 def notes_on_states(encoder: Encoder, recording: Recording) -> Iterator[str]:
+    if encoder.kind not in ("none", "downsample"):
+        yield from encoder.identifiers.notes()
     states = encoder.states
     if isinstance(states, LearnedStates) and states.effective_states < _fewest_healthy_states(states):
         yield (

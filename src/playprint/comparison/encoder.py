@@ -7,6 +7,8 @@ import numpy as np
 
 from playprint.comparison.settings import MeasureSettings, StateSettings
 from playprint.features.actions import ActionCoder
+from playprint.features.domain import Domain
+from playprint.features.identifiers import Identifiers
 from playprint.features.observations import ObservationCoder
 from playprint.recordings.batch import Batch
 from playprint.recordings.compatibility import require_fields
@@ -32,11 +34,13 @@ class Encoder(msgspec.Struct, frozen=True):
     kind: str
     states: ExactStates | TreeStates | LearnedStates
     screens: dict[str, tuple[int, int, int]]  # the shape of each column of frames that the states read
-    device: str = "auto"
+    device: str
+    domain: Domain
+    identifiers: Identifiers
 
     @classmethod
     def fit(cls, recording: Recording, settings: StateSettings) -> "Encoder":
-        """Learn the states on a sample of the play. Nothing here sees who is playing."""
+        """Learn the states on a sample of the play. Who is playing only decides which columns are set aside."""
         schema, history, seed = recording.schema, settings.history, settings.seed
         screens = sorted_names(schema.screens)
         tabular = sorted_names(field for field in schema.observations if not field.shape)
@@ -46,6 +50,10 @@ class Encoder(msgspec.Struct, frozen=True):
             recording.batches([*tabular, *sorted_names(schema.actions)], title="Sampling"), chosen
         )
         actions = ActionCoder.fit(sample, schema)
+        identifiers = Identifiers.find(recording, sample, tabular, actions, seed)
+        if kind == "exact":  # the papers' states are the whole observation
+            identifiers = Identifiers(identifiers.found, ())
+        tabular = tuple(name for name in tabular if name not in identifiers.set_aside)
 
         states: ExactStates | TreeStates | LearnedStates
         if kind == "none":
@@ -72,7 +80,13 @@ class Encoder(msgspec.Struct, frozen=True):
                 recording, chosen, sample, source, actions, history, levels, settings.training, seed
             )
         shapes = {name: shape for name in states.fields if (shape := schema.fields[name].shape)}
-        return cls(kind, states, shapes, settings.training.device)
+        observed = (
+            [name for name in states.fields if name not in shapes]
+            if isinstance(states, ExactStates)
+            else tabular
+        )
+        domain = Domain.fit(recording, sample, [*observed, *actions.fields])
+        return cls(kind, states, shapes, settings.training.device, domain, identifiers)
 
     @property
     def actions(self) -> ActionCoder:
@@ -94,6 +108,11 @@ class Encoder(msgspec.Struct, frozen=True):
     def require_compatible(self, recording: Recording) -> None:
         numeric = (*self.states.number_fields, *(axis.field for axis in self.actions.axes))
         require_fields(recording, self.fields, numeric, self.screens)
+
+    def checked(self, recording: Recording) -> Recording:
+        """Refuse other play that cannot be read, or return it with notes on another tick and on unknown values."""
+        self.require_compatible(recording)
+        return self.domain.noted(recording)
 
     def encode(self, batch: Batch, all_scales: bool) -> Hashes:
         """Return each step's state on the main scale, or on all of them, shape (steps, scales)."""

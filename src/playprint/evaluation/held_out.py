@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from playprint.clones.collection import Clones
+from playprint.clones.collection import METHODS, Clones
 from playprint.recordings.compatibility import require_fields
 from playprint.recordings.recording import Recording
 from playprint.recordings.stretches import Stretches
@@ -21,7 +21,8 @@ def require_readable(clones: Clones, recording: Recording) -> None:
 
 def fair_stretches(clones: Clones, recording: Recording, all_play: bool) -> tuple[Stretches, list[str]]:
     """Return the play that the clones did not learn from, and notes. No player is left out wholly."""
-    episodes, held_out = recording.episodes, clones.training_manifest.held_out(recording)
+    episodes = recording.episodes
+    held_out, is_validation = clones.training_manifest.held_out(recording, clones.features["fingerprints"])
     has_none = np.bincount(episodes.player, held_out.steps) == 0
     is_whole = has_none[episodes.player] | all_play
     fair = Stretches(held_out.begin * ~is_whole, np.where(is_whole, episodes.steps, held_out.end))
@@ -34,4 +35,9 @@ def fair_stretches(clones: Clones, recording: Recording, all_play: bool) -> tupl
     if (is_flattered := fair.steps > held_out.steps).any():
         names = listing(episodes.players[player] for player in np.unique(episodes.player[is_flattered]))
         notes.append(f"The clones of {names} are judged on play that they learned from, which flatters them.")
+    if METHODS[clones.method].validates and (validated := held_out.steps[is_validation].sum()):
+        notes.append(
+            f"{validated:,} of the {fair.steps.sum():,} steps that are used were held out from learning, but chose "
+            "when it stopped, which flatters the clones slightly. Play that `clone` was never given does not."
+        )
     return fair, notes

@@ -11,7 +11,7 @@ from playprint.comparison.settings import SIMILARITY, StateSettings
 from playprint.identification.identifier import Identifier
 from playprint.identification.results import ModelSummary
 from playprint.identification.stored import TRANSLATION
-from playprint.recordings.holdout import fingerprints
+from playprint.recordings.fingerprints import Fingerprints, fingerprints_of_version_1
 from playprint.recordings.recording import Recording
 from playprint.recordings.schema import natural_key
 from playprint.recordings.splits import Cut, runs
@@ -23,7 +23,7 @@ from playprint.storage.features import OF_A_MODEL, features_of_a_new_model, requ
 from playprint.storage.forms.model_2 import ModelV2
 from playprint.style.measures import all_pairs
 from playprint.style.profiles import Profiles
-from playprint.support.arrays import Hashes
+from playprint.support.arrays import Ints
 from playprint.support.errors import PlayprintError, counted
 from playprint.support.files import PathLike, require_writable
 
@@ -40,7 +40,7 @@ class Model(msgspec.Struct, frozen=True):
     pooled_profiles: Profiles  # on all scales
     identifier: Identifier
     similarity_scale: float
-    episodes: Hashes  # a fingerprint of each, so that none is added twice
+    episodes: Fingerprints  # so that none is added twice
     notes: tuple[str, ...] = ()
     features: dict[str, int] = msgspec.field(default_factory=features_of_a_new_model)
 
@@ -54,20 +54,20 @@ class Model(msgspec.Struct, frozen=True):
             *encoder.both_profiles(recording, runs(recording.episodes).cut),
             Identifier.fit(recording, encoder, settings.seed),
             _similarity_scale(recording, encoder, settings.seed),
-            fingerprints(recording, recording.steps),
+            Fingerprints.of(recording, encoder.fields),
             (*recording.notes, *notes_on_states(encoder, recording)),
         )
 
     def with_more(self, recording: Recording) -> "Model":
         """Add new players and new play. The states and the views' weights stay as they are."""
-        self.encoder.require_compatible(recording)
-        all_fingerprints = fingerprints(recording, recording.steps)
-        is_new = ~np.isin(all_fingerprints, self.episodes)
+        recording = self.encoder.checked(recording)
+        known_steps, episodes = self._with_episodes(recording)
+        is_new = known_steps < recording.episodes.steps
         if not is_new.any():
             raise PlayprintError(
                 f"{recording.name}: the model has all of its episodes already. Give new play."
             )
-        new = Stretches.whole(recording.episodes, is_new).of(recording)
+        new = Stretches(known_steps, recording.episodes.steps).of(recording)
         number = {
             name: place for place, name in enumerate(sorted({*self.players, *new.players}, key=natural_key))
         }
@@ -77,6 +77,8 @@ class Model(msgspec.Struct, frozen=True):
         notes = recording.notes
         if not is_new.all():
             notes += (f"Skipped {counted((~is_new).sum(), 'episode')} that the model already had.",)
+        if grown := np.count_nonzero(known_steps[is_new]):
+            notes += (f"Added only the new steps of {counted(grown, 'episode')} whose start the model had.",)
         return msgspec.structs.replace(
             self,
             players=tuple(number),
@@ -84,9 +86,22 @@ class Model(msgspec.Struct, frozen=True):
             profiles=self.profiles.renumbered(old_places) + main,
             pooled_profiles=self.pooled_profiles.renumbered(old_places) + pooled,
             identifier=self.identifier.with_more(new, self.encoder, old_places, new_places),
-            episodes=np.append(self.episodes, all_fingerprints[is_new]),
+            episodes=episodes,
             notes=notes,
         )
+
+    def _with_episodes(self, recording: Recording) -> tuple[Ints, Fingerprints]:
+        """Return how many steps of each episode the model has, and its fingerprints once it has them all."""
+        steps = recording.episodes.steps
+        if self.features["fingerprints"] == 1:
+            whole = fingerprints_of_version_1(recording, recording.steps)
+            is_new = ~np.isin(whole, self.episodes.whole)
+            return steps * ~is_new, self.episodes + Fingerprints.of_version_1(whole[is_new])
+        twin, known_steps = self.episodes.find(recording)
+        is_new = known_steps < steps
+        has_grown = np.isin(np.arange(len(self.episodes.whole)), twin[is_new])
+        added = Fingerprints.of(recording, self.episodes.fields).only(is_new)
+        return known_steps, self.episodes.only(~has_grown) + added
 
     @classmethod
     def load(cls, path: PathLike) -> "Model":

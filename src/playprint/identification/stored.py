@@ -6,7 +6,9 @@ from playprint.features.actions import ActionCoder, Axis
 from playprint.features.coding import Bins, NormalScores, Ranks, Vocabulary
 from playprint.features.context import ContextCoder
 from playprint.features.frame_features import Projection, Trajectories
+from playprint.features.identifiers import Identifiers
 from playprint.features.observations import LabelCoder, NumberCoder, ObservationCoder
+from playprint.features.stored import KNOWN_PLAY_CLASSES
 from playprint.identification.calibration import Calibration
 from playprint.identification.evidence.counts import StateCounts
 from playprint.identification.evidence.priors import Priors
@@ -28,6 +30,7 @@ from playprint.style.profiles import Profiles
 
 TRANSLATION = Translation(
     {
+        **KNOWN_PLAY_CLASSES,
         v1.VocabularyV1: Vocabulary,
         v1.RanksV1: Ranks,
         v1.NormalScoresV1: NormalScores,
@@ -45,7 +48,6 @@ TRANSLATION = Translation(
         v1.CodeLevelV1: Level,
         v1.DesignV1: Design,
         v1.LearnedStatesV1: LearnedStates,
-        v1.EncoderV1: Encoder,
         v1.ProfilesV1: Profiles,
         v1.ValueV1: channels.Value,
         v1.SizeV1: channels.Size,
@@ -63,6 +65,8 @@ TRANSLATION = Translation(
         v1.StateCountsV1: StateCounts,
         v1.KnownLevelsV1: KnownLevels,
         v1.CalibrationV1: Calibration,
+        v2.EncoderV2: Encoder,
+        v2.IdentifiersV2: Identifiers,
         v2.PriorsV2: Priors,
         v2.TreeViewV2: TreeView,
         v2.StateViewV2: StateView,

@@ -1,20 +1,19 @@
 """Keeping play back from a learner, and knowing later which play it did see."""
 
+from collections.abc import Sequence
+
 import msgspec
 import numpy as np
-import pyarrow as pa
 
 from playprint.recordings.episodes import Episodes
+from playprint.recordings.fingerprints import Fingerprints, fingerprints_of_version_1
 from playprint.recordings.recording import Recording
-from playprint.recordings.schema import sorted_names
 from playprint.recordings.stretches import Stretches
 from playprint.recordings.units import split_play
-from playprint.recordings.values import content_hashes, joined, number_hashes
-from playprint.support.arrays import Hashes, Ints, group_numbers, rows_by_group
+from playprint.support.arrays import Flags, Ints, group_numbers, rows_by_group
 
 HELD_SHARE = 0.2
 LEAST_PARTS = 5
-OPENING = 256
 
 
 def hold_out(episodes: Episodes, seed: int) -> Stretches:
@@ -48,46 +47,46 @@ def _nearest_share(sizes: Ints, order: Ints) -> Ints:
 
 
 class TrainingManifest(msgspec.Struct, frozen=True):
-    """The episodes that were learned from, known by their content so that renaming a file hides nothing."""
+    """The episodes that were learned from. Each `version` is that of the clones' feature "fingerprints"."""
 
-    fingerprints: Hashes
+    episodes: Fingerprints
     held: Stretches
 
     @classmethod
-    def of(cls, recording: Recording, held: Stretches) -> "TrainingManifest":
+    def of(
+        cls, recording: Recording, held: Stretches, fields: Sequence[str], version: int
+    ) -> "TrainingManifest":
+        if version > 1:
+            return cls(Fingerprints.of(recording, fields), held)
         is_used = held.steps < recording.episodes.steps
-        return cls(fingerprints(recording)[is_used], Stretches(held.begin[is_used], held.end[is_used]))
+        episodes = Fingerprints.of_version_1(fingerprints_of_version_1(recording)[is_used])
+        return cls(episodes, Stretches(held.begin[is_used], held.end[is_used]))
 
-    def __add__(self, other: "TrainingManifest") -> "TrainingManifest":
-        held = Stretches(
-            np.append(self.held.begin, other.held.begin), np.append(self.held.end, other.held.end)
+    def followed_by(self, other: "TrainingManifest", version: int) -> "TrainingManifest":
+        """Play that is learned again is held out as it was the last time."""
+        episodes, begin, end = self.episodes, self.held.begin, self.held.end
+        if version > 1:
+            is_kept = ~np.isin(episodes.whole, other.episodes.whole)
+            episodes, begin, end = episodes.only(is_kept), begin[is_kept], end[is_kept]
+        held = Stretches(np.append(begin, other.held.begin), np.append(end, other.held.end))
+        return TrainingManifest(episodes + other.episodes, held)
+
+    def held_out(self, recording: Recording, version: int) -> tuple[Stretches, Flags]:
+        """Return the part of each episode that was not learned from, and whether training held that part out.
+
+        Of an episode that has grown, it is the new steps, unless more were held out.
+        """
+        steps = recording.episodes.steps
+        if version == 1:
+            place = {whole: place for place, whole in enumerate(self.episodes.whole.tolist())}
+            twin = np.array([place.get(whole, -1) for whole in fingerprints_of_version_1(recording).tolist()])
+            known = np.where(twin >= 0, steps, 0)
+        else:
+            twin, known = self.episodes.find(recording, preference=self.held.steps)
+        begin, end = (
+            np.minimum(np.append(edge, 0)[twin], known) for edge in (self.held.begin, self.held.end)
         )
-        return TrainingManifest(np.append(self.fingerprints, other.fingerprints), held)
-
-    def held_out(self, recording: Recording) -> Stretches:
-        """Return the part of each episode that was not learned from."""
-        stretches = zip(self.held.begin.tolist(), self.held.end.tolist(), strict=True)
-        known = dict(zip(self.fingerprints.tolist(), stretches, strict=True))
-        found = [
-            known.get(fingerprint, (0, recording.steps)) for fingerprint in fingerprints(recording).tolist()
-        ]
-        return Stretches(*np.minimum(np.array(found).T, recording.episodes.steps))
-
-
-def fingerprints(recording: Recording, opening: int = OPENING) -> Hashes:
-    """Hash the player and the opening actions. Short episodes often agree in those, so their names count too."""
-    episodes, names = recording.episodes, sorted_names(recording.schema.actions)
-    totals = np.zeros(len(episodes), dtype=np.uint64)
-    for batch in recording.batches(names):
-        step = batch.index - episodes.starts[batch.episode]
-        actions = (
-            batch.hashes(name)
-            if batch.fields[name].is_label
-            else number_hashes(batch.numbers(name).astype(np.float32).astype(float))
-            for name in names
-        )
-        hashes = joined([step.astype(np.uint64), *actions], len(batch))
-        np.add.at(totals, batch.episode[step < opening], hashes[step < opening])
-    players = content_hashes(pa.array(episodes.players))[episodes.player]
-    titles = np.where(episodes.steps < OPENING, content_hashes(pa.array(episodes.names)), np.uint64(0))
-    return joined([totals, players, titles], len(episodes))
+        is_held = (twin >= 0) & (end - begin >= steps - known)
+        goes_on = (end == known) & (begin < end)
+        fair = Stretches(np.where(is_held | goes_on, begin, known), np.where(is_held & ~goes_on, end, steps))
+        return fair, is_held | goes_on

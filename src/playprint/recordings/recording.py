@@ -1,7 +1,7 @@
 """A lazy handle on recorded play."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from playprint.support.errors import counted
 BATCH_CELLS = 4_000_000
 BATCH_STEPS = 65_536
 USUAL_SHARDS, SHARD_STEPS = 32, (20_000, 500_000)
+LIKE_TICKS = 1.1  # the ratio up to which two durations of a step are taken for the same
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,8 @@ class Recording:
     parts: Sequence[Part]
     notes: tuple[str, ...] = ()
     is_uneven: bool = False  # whether some rows are events at any times, and not steps
+    ticks: Mapping[str, float] = field(default_factory=dict)  # of each evenly timed file, or player in one
+    named_observations: frozenset[str] = frozenset()  # the columns that the user chose by name
 
     @staticmethod
     def from_arrays(
@@ -130,7 +133,7 @@ class Recording:
         return progress.tracked(title, batches, self.steps, lambda batch: len(batch) - batch.carried)
 
     def _batches(self, columns: Sequence[str], lookback: int) -> Iterator[Batch]:
-        width = sum(field.cells for field in self.schema.fields.values() if field.column in columns)
+        width = sum(one.cells for one in self.schema.fields.values() if one.column in columns)
         size = max(1, min(BATCH_STEPS, BATCH_CELLS // max(width, 1)))
         pending: list[Batch] = []
         carried = rows = 0

@@ -13,7 +13,7 @@ from playprint.storage.versions import LaterVersionError, require_known_version
 
 LATEST_FEATURES = {
     "hashes": 1,  # of values, and of several joined: recordings/values.py
-    "fingerprints": 1,  # by which an episode is known again: recordings/holdout.py
+    "fingerprints": 2,  # by which an episode is known again: recordings/fingerprints.py
     "codes": 1,  # of observations, actions and their aspects, and the columns' order: features/
     "history": 1,  # the groups of features that the views' trees read: features/context.py and history.py
     "frames": 1,  # thumbnails, motion and tempo: features/frame_features.py

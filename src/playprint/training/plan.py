@@ -11,7 +11,7 @@ from playprint.games.probe import probe
 from playprint.games.rounds import Round
 from playprint.games.schedule import Schedule, episode_limits
 from playprint.games.simulator import Simulator
-from playprint.recordings.holdout import fingerprints
+from playprint.recordings.fingerprints import fingerprints_of_version_1
 from playprint.recordings.outcomes import EpisodeOutcomes
 from playprint.recordings.recording import Recording
 from playprint.support import progress
@@ -118,7 +118,7 @@ class PracticePlan:
 
     def fingerprint(self, clones: Clones, recording: Recording, seed: int) -> str:
         """Name the task, so that no other resumes from its checkpoint. The budget is no part of it."""
-        digest = hashlib.sha256(np.sort(fingerprints(recording)).tobytes())
+        digest = hashlib.sha256(np.sort(fingerprints_of_version_1(recording)).tobytes())
         digest.update(self.goals.target.tobytes())
         task = (
             self.simulator.name,

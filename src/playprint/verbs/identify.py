@@ -68,7 +68,7 @@ def identify(
         source = known_players.source
         unlabelled = read(unknown, options, player_optional=True)
         encoder = known_players.encoder
-        encoder.require_compatible(unlabelled)
+        unlabelled = encoder.checked(unlabelled)
         windows = runs(unlabelled.episodes, window)
 
         if measure == "likelihood":

@@ -44,7 +44,7 @@ def score(
     clones = clones if isinstance(clones, Clones) else Clones.load(clones)
     recording = read(play, options)
     require_readable(clones, recording)
-    scorer = Scorer(clones, recording, all_play)
+    scorer = Scorer(clones, clones.domain.noted(recording), all_play)
     if predictions is None:
         result = scorer.run(None)
     else:

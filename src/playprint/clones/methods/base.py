@@ -20,6 +20,7 @@ class CloneMethod(ABC):
     """
 
     inputs: InputDesign
+    validates = False  # whether the held-out play chooses among its weights
 
     @abstractmethod
     def weight_shapes(self, pipeline: FeaturePipeline, stored: CloneWeights) -> WeightShapes:

@@ -7,9 +7,10 @@ import numpy as np
 
 from playprint.clones.encoding.actions import UNKNOWN
 from playprint.clones.encoding.pipeline import EncodedSteps, FeaturePipeline, InputDesign
-from playprint.recordings.holdout import TrainingManifest, hold_out
+from playprint.recordings.holdout import hold_out
 from playprint.recordings.recording import Recording
 from playprint.recordings.splits import Cut, even_sample
+from playprint.recordings.stretches import Stretches
 from playprint.support.arrays import Flags, Ints, rows_by_group
 from playprint.support.errors import PlayprintError, counted
 
@@ -43,7 +44,7 @@ class TrainingSet:
 @dataclass(frozen=True)
 class PreparedPlay:
     training_set: TrainingSet
-    manifest: TrainingManifest
+    held_out: Stretches
     notes: list[str]
 
 
@@ -92,7 +93,7 @@ def prepare(recording: Recording, inputs: InputDesign | FeaturePipeline, seed: i
         is_training=training_play.owner_of(steps.index) == 1,
         players=len(episodes.players),
     )
-    return PreparedPlay(training_set, TrainingManifest.of(recording, held_out), notes)
+    return PreparedPlay(training_set, held_out, notes)
 
 
 def _encode_sample(pipeline: FeaturePipeline, recording: Recording, sample: Cut) -> EncodedSteps:

@@ -11,12 +11,12 @@ import pyarrow as pa
 from playprint.formats.ingest import diagnostics
 from playprint.formats.ingest.label_normalisation import normalise_labels
 from playprint.formats.ingest.ordering import OrderedSource, put_in_order
-from playprint.formats.ingest.roles import UNUSED, column_named
+from playprint.formats.ingest.roles import UNUSED, column_named, patterns, plain
 from playprint.formats.ingest.schema_inference import infer_actions, infer_fields, on_similar_labels
 from playprint.formats.options import ReadOptions
 from playprint.formats.source import Source
 from playprint.recordings.episodes import Episodes
-from playprint.recordings.recording import Part, Recording
+from playprint.recordings.recording import LIKE_TICKS, Part, Recording
 from playprint.recordings.schema import KEY_COLUMNS, Schema
 from playprint.recordings.values import elements, is_vector
 from playprint.support import progress
@@ -79,6 +79,7 @@ def assemble(name: str, tables: Sequence[InputTable], notes: Sequence[str]) -> R
             or one.step_seconds
         )
     }
+    ticks = {name: tick for one in ordered for name, tick in _ticks(one).items()}
     sensors = {schema.sensors for schema in declared if schema.sensors}
     uneven = [
         one
@@ -96,7 +97,7 @@ def assemble(name: str, tables: Sequence[InputTable], notes: Sequence[str]) -> R
         *notes,
         *(note for source in sources for note in source.notes),
         *diagnostics.on_uneven_timing([one.source.name for one in uneven]),
-        *diagnostics.on_durations({} if uneven else durations),
+        *diagnostics.on_durations(ticks),
         *diagnostics.on_confounding(
             "level",
             {
@@ -119,7 +120,38 @@ def assemble(name: str, tables: Sequence[InputTable], notes: Sequence[str]) -> R
     if partial:
         notes.append(f"Not every file has {listing(partial)}. Only the columns that all have are used.")
     return Recording(
-        name, schema, episodes, columns, parts, tuple(notes), any(one.step_ranges is None for one in uneven)
+        name,
+        schema,
+        episodes,
+        columns,
+        parts,
+        tuple(notes),
+        is_uneven=any(one.step_ranges is None for one in uneven),
+        ticks=ticks,
+        named_observations=_named_observations(columns, tables),
+    )
+
+
+def _ticks(one: OrderedSource) -> dict[str, float]:
+    """Return the duration of a step in the table or, if its players differ in that, of each one's."""
+    source, measured = one.source, list(one.ticks.values())
+    if source.step_seconds:
+        return {source.name: source.step_seconds}
+    if one.is_uneven:
+        return {}
+    if measured and max(measured) > LIKE_TICKS * min(measured):
+        return {f"{source.name} ({player})": tick for player, tick in one.ticks.items()}
+    tick = median(measured) if measured else source.declared and source.declared.step_seconds
+    return {source.name: tick} if tick else {}
+
+
+def _named_observations(columns: pa.Schema, tables: Sequence[InputTable]) -> frozenset[str]:
+    """A glob takes whatever is there, and so names nothing."""
+    given = {plain(name) for table in tables for name in patterns(table.options.get("observations"))}
+    return frozenset(
+        name
+        for name in columns.names
+        if name.startswith("obs_") and given & {name, name.removeprefix("obs_")}
     )
 
 

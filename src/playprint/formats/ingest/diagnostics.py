@@ -3,9 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
+from playprint.recordings.recording import LIKE_TICKS
 from playprint.support.errors import listing
-
-LIKE_DURATIONS = 1.1  # the ratio up to which two are taken for the same
 
 
 def on_confounding(kind: str, played: Iterable[tuple[str, object]]) -> list[str]:
@@ -31,7 +30,7 @@ def on_confounding(kind: str, played: Iterable[tuple[str, object]]) -> list[str]
 
 def on_durations(seconds: Mapping[str, float]) -> list[str]:
     ordered = sorted(seconds, key=seconds.__getitem__)
-    if not ordered or seconds[ordered[-1]] <= LIKE_DURATIONS * seconds[ordered[0]]:
+    if not ordered or seconds[ordered[-1]] <= LIKE_TICKS * seconds[ordered[0]]:
         return []
     first, last = (f"{seconds[name]:.3g} s in {name}" for name in (ordered[0], ordered[-1]))
     return [

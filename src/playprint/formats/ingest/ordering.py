@@ -12,10 +12,11 @@ from playprint.formats.ingest import time_parsing
 from playprint.formats.source import Source, abridged
 from playprint.recordings.schema import KEY_COLUMNS
 from playprint.recordings.values import as_numbers
-from playprint.support.arrays import Floats, Ints, changes, group_numbers
+from playprint.support.arrays import Floats, Ints, changes, group_numbers, rows_by_group
 from playprint.support.errors import PlayprintError
 
 UNEVEN_SHARE = 0.15
+LEAST_FOR_A_TICK = 5
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class OrderedSource:
     lengths: Ints
     step_ranges: Floats | None  # each stretch's first and last step, if the table numbers them
     step_seconds: float | None
+    ticks: dict[str, float]  # of each player whose steps are evenly timed, or of "" if it names none
     is_uneven: bool
     order: Ints | None  # None where the rows are in order already, and so can be streamed
 
@@ -57,8 +59,17 @@ def put_in_order(source: Source, time_unit: str = "s") -> OrderedSource:
     if steps is not None:
         _refuse_repeated_steps(source, steps, order[~changes(stretch[order], steps[order])])
         step_ranges = steps[order[np.column_stack([starts, starts + lengths - 1])]]
-    durations = np.empty(0) if seconds is None else np.diff(seconds[order])[~opens[1:]]
-    durations = durations[np.isfinite(durations)]
+    durations, by_player = np.empty(0), {}
+    if seconds is not None:
+        durations = np.diff(seconds[order])
+        is_step = ~opens[1:] & np.isfinite(durations)
+        durations = durations[is_step]
+        by_player = _by_player(durations, keys.get("player"), order[1:][is_step])
+    ticks = {
+        player: tick for player, own in by_player.items() if not _is_uneven(own) and (tick := _tick(own))
+    }
+    # Rows that are even for each player, at several rates, are steps all the same.
+    has_several_rates = bool(ticks) and len(ticks) == len(by_player)
     typical = float(f"{np.median(durations):.6g}") if len(durations) else 0
     return OrderedSource(
         source,
@@ -66,9 +77,25 @@ def put_in_order(source: Source, time_unit: str = "s") -> OrderedSource:
         lengths,
         step_ranges,
         typical if typical > 0 else None,
-        _is_uneven(durations),
+        ticks,
+        _is_uneven(durations) and not has_several_rates,
         None if is_ordered else order,
     )
+
+
+def _by_player(durations: Floats, players: pa.DictionaryArray | None, rows: Ints) -> dict[str, Floats]:
+    if players is None:
+        return {"": durations}
+    names = players.dictionary.to_pylist()
+    return {names[player]: durations[own] for player, own in rows_by_group(players.indices.to_numpy()[rows])}
+
+
+def _tick(durations: Floats) -> float:
+    """The mean without the pauses, which a rounded clock does not bias as it does the median. 0 if it is unknown."""
+    if len(durations) < LEAST_FOR_A_TICK or (typical := np.median(durations)) <= 0:
+        return 0.0
+    usual = durations[durations <= 2.1 * typical]
+    return float(usual.mean())
 
 
 def _is_uneven(durations: Floats) -> bool:

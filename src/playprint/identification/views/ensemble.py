@@ -55,7 +55,11 @@ class ViewEnsemble(msgspec.Struct, frozen=True):
             tabular: tuple[str, ...] = ()
             trees = 0
         else:
-            tabular = sorted_names(field for field in recording.schema.observations if not field.shape)
+            tabular = sorted_names(
+                field
+                for field in recording.schema.observations
+                if not field.shape and field.name not in encoder.identifiers.set_aside
+            )
             trees = min(trees, max(TREES_FOR_ALL // len(recording.players), FEWEST_TREES))
         derived = DerivedColumns.fit(recording, chosen, encoder, tabular)
         batches = None

@@ -1,10 +1,11 @@
-"""Version 2 of a set of clones. It adds the features' versions, feature crosses, and fine-tuned networks."""
+"""Version 2 of a set of clones. It adds the features' versions, crosses, fine-tuned networks and the domain."""
 
 import numpy as np
 from msgspec.structs import asdict
 
 from playprint.storage.forms import Form
 from playprint.storage.forms import clones_1 as v1
+from playprint.storage.forms.known_play_2 import DomainV2, FingerprintsV2, fingerprints_from_version_1
 from playprint.storage.forms.recording_1 import FieldV1, SchemaV1
 from playprint.support.arrays import Floats, Ints
 
@@ -57,6 +58,11 @@ class PracticeResultV2(Form, frozen=True):
     steps: int
 
 
+class TrainingManifestV2(Form, frozen=True):
+    episodes: FingerprintsV2
+    held: v1.StretchesV1  # the steps of each that were held out
+
+
 class ClonesV2(Form, frozen=True):
     features: dict[str, int]
     method: str
@@ -66,7 +72,8 @@ class ClonesV2(Form, frozen=True):
     networks: v1.NetworksV1
     fine_tuned: tuple[FineTunedV2, ...]  # a player plays by the last that has them, or else by `networks`
     practice: dict[str, PracticeResultV2]
-    training_manifest: v1.TrainingManifestV1
+    training_manifest: TrainingManifestV2
+    domain: DomainV2
     action_bins: v1.ActionBinsV1
     baselines: v1.BaselinesV1
     notes: tuple[str, ...]
@@ -85,7 +92,10 @@ def from_version_1(clones: v1.ClonesV1) -> ClonesV2:
         networks=clones.networks,
         fine_tuned=(),
         practice={},
-        training_manifest=clones.studied,
+        training_manifest=TrainingManifestV2(
+            fingerprints_from_version_1(clones.studied.fingerprints), clones.studied.held
+        ),
+        domain=DomainV2((clones.schema.step_seconds,) if clones.schema.step_seconds else (), (), ()),
         action_bins=clones.cells,
         baselines=clones.habits,
         notes=clones.notes,

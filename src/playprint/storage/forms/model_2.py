@@ -1,8 +1,11 @@
-"""Version 2 of a model. It says what features it was made with, and each view has its kind and its priors."""
+"""Version 2 of a model. It adds the features' versions, each view's kind and priors, and the domain."""
+
+from msgspec.structs import asdict
 
 from playprint.storage.forms import Form
 from playprint.storage.forms import model_1 as v1
-from playprint.support.arrays import Floats, Hashes
+from playprint.storage.forms.known_play_2 import DomainV2, FingerprintsV2, fingerprints_from_version_1
+from playprint.support.arrays import Floats
 
 
 class PriorsV2(Form, frozen=True):
@@ -60,16 +63,30 @@ class IdentifierV2(Form, frozen=True):
     validated_runs: float
 
 
+class IdentifiersV2(Form, frozen=True):
+    found: tuple[str, ...]  # the observations that merely say who is playing
+    set_aside: tuple[str, ...]  # those of them that are not used
+
+
+class EncoderV2(Form, frozen=True):
+    kind: str
+    states: v1.ExactStatesV1 | v1.TreeStatesV1 | v1.LearnedStatesV1
+    screens: dict[str, tuple[int, int, int]]
+    device: str
+    domain: DomainV2
+    identifiers: IdentifiersV2
+
+
 class ModelV2(Form, frozen=True):
     features: dict[str, int]
     players: tuple[str, ...]
     steps: int
-    encoder: v1.EncoderV1
+    encoder: EncoderV2
     profiles: v1.ProfilesV1
     pooled_profiles: v1.ProfilesV1
     identifier: IdentifierV2
     similarity_scale: float
-    episodes: Hashes
+    episodes: FingerprintsV2
     notes: tuple[str, ...]
 
 
@@ -93,7 +110,9 @@ def from_version_1(model: v1.ModelV1) -> ModelV2:
         },
         players=model.players,
         steps=model.steps,
-        encoder=model.encoder,
+        encoder=EncoderV2(
+            **asdict(model.encoder), domain=DomainV2((), (), ()), identifiers=IdentifiersV2((), ())
+        ),
         profiles=model.profiles,
         pooled_profiles=model.pooled_profiles,
         identifier=IdentifierV2(
@@ -104,7 +123,7 @@ def from_version_1(model: v1.ModelV1) -> ModelV2:
             identifier.rehearsed_runs,
         ),
         similarity_scale=model.similarity_scale,
-        episodes=model.episodes,
+        episodes=fingerprints_from_version_1(model.episodes),
         notes=model.notes,
     )
 

@@ -19,6 +19,7 @@ class StyledMethod(CloneMethod):
     """One network with memory, whose gains and biases are each player's own. It samples a step's actions jointly."""
 
     inputs = InputDesign(ramps=True, crosses=True, memory=True, frame_side=64)
+    validates = True
 
     def weight_shapes(self, pipeline: FeaturePipeline, stored: CloneWeights) -> WeightShapes:
         return network.stored_shapes(pipeline, stored)
