@@ -119,10 +119,20 @@ class Domain(msgspec.Struct, frozen=True):
 
     @classmethod
     def fit(cls, recording: Recording, sample: Batch, fields: Sequence[str]) -> "Domain":
+        """Observations that stay the same throughout each level are left out: a new level would have others."""
+        level = recording.episodes.level[sample.episode]
+        some_row = np.zeros(level.max() + 1, np.int64)
+        some_row[level] = np.arange(len(level))
+
+        def describes_level(name: str) -> bool:
+            hashes = sample.hashes(name)
+            return bool((hashes == hashes[some_row][level]).all())
+
         def is_label(name: str) -> bool:
             field = recording.schema.fields[name]
             return field.is_label or (isinstance(field, Action) and field.is_discrete)
 
+        fields = [name for name in fields if name.startswith("act_") or not describes_level(name)]
         return cls(
             tuple(sorted({float(f"{tick:.3g}") for tick in recording.ticks.values()})),
             tuple(KnownLabels.fit(sample, name) for name in fields if is_label(name)),

@@ -92,14 +92,14 @@ class Fingerprints(msgspec.Struct, frozen=True):
         """
         steps = recording.episodes.steps
         order = np.arange(len(self.whole)) if preference is None else np.argsort(preference, kind="stable")
-        listed = pa.array(np.append(self.whole[order], self.openings))
+        listed = np.append(self.whole[order], self.openings)
         owner = np.append(order, self.opened)
         whole = np.zeros(len(steps), np.uint64)
         twin, matched = np.full(len(steps), -1), np.zeros_like(steps)
         for episode, length, hashes in _openings(recording, self.fields):
             is_last = length == steps[episode]
             whole[episode[is_last]] = hashes[is_last]
-            place = pc.index_in(hashes, listed).fill_null(-1).to_numpy()
+            place = _places(hashes, listed)
             rows = np.flatnonzero((place >= 0) & (length >= SHORT))
             np.maximum.at(matched, episode[rows], length[rows])
             rows = rows[length[rows] == matched[episode[rows]]]
@@ -110,28 +110,28 @@ class Fingerprints(msgspec.Struct, frozen=True):
         next_mark = np.minimum((matched // stride + 1) * stride, known_steps)
         twin[(matched < known_steps) & (next_mark <= steps)] = -1
         short = np.flatnonzero(steps < SHORT)
-        twin[short] = self._short_twins(whole[short], _players(recording)[short])
+        twin[short] = self._short_twins(whole[short], _players(recording)[short], steps[short])
         return Found(twin, np.where(twin >= 0, np.minimum(self.steps[twin], steps), 0))
 
-    def _short_twins(self, whole: Hashes, player: Hashes) -> Ints:
-        """Pair short episodes one to one with known ones, unless a player has no more pairs than chance would give.
+    def _short_twins(self, whole: Hashes, player: Hashes, steps: Ints) -> Ints:
+        """Pair short episodes one to one with known ones, if all of those are there, or more than chance would give.
 
-        The chance is the share of that player's known short episodes that agree with another (Good, 1953).
+        For each player and length, the chance is the share of the known ones that agree with another (Good, 1953).
         """
         twin = np.full(len(whole), -1)
         known = np.flatnonzero(self.steps < SHORT)
-        known_of = {key: known[rows] for key, rows in rows_by_group(self.player[known].view(np.int64))}
-        for key, rows in rows_by_group(player.view(np.int64)):
-            if (own := known_of.get(key)) is None:
+        kinds = self.player[known].view(np.int64) + self.steps[known]
+        known_of = {kind: known[rows] for kind, rows in rows_by_group(kinds)}
+        for kind, rows in rows_by_group(player.view(np.int64) + steps):
+            if (own := known_of.get(kind)) is None:
                 continue
-            place = pc.index_in(_numbered_copies(whole[rows]), pa.array(_numbered_copies(self.whole[own])))
-            pairs = place.fill_null(-1).to_numpy()
+            pairs = _places(_numbered_copies(whole[rows]), _numbered_copies(self.whole[own]))
             counts = np.unique(self.whole[own], return_counts=True)[1]
             chance = counts[counts > 1].sum() / len(own)
             margin = 3 * np.sqrt(chance * (1 - chance) * (1 / len(own) + 1 / len(rows)))
-            if (pairs >= 0).sum() == len(own) or np.isin(whole[rows], self.whole[own]).mean() > min(
-                chance + margin, (1 + chance) / 2
-            ):
+            if (pairs >= 0).sum() == len(own) or np.isin(
+                whole[rows], self.whole[own]
+            ).mean() > chance + margin:
                 twin[rows] = np.where(pairs >= 0, own[pairs], -1)
         return twin
 
@@ -190,3 +190,8 @@ def _numbered_copies(hashes: Hashes) -> Hashes:
     copy = np.empty(len(hashes), np.uint64)
     copy[order] = np.arange(len(hashes)) - np.searchsorted(hashes[order], hashes[order])
     return joined([hashes, copy], len(hashes))
+
+
+def _places(hashes: Hashes, listed: Hashes) -> Ints:
+    """Return where each is first listed, or -1."""
+    return np.asarray(pc.index_in(hashes, pa.array(listed)).fill_null(-1))

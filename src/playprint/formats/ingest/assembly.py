@@ -141,7 +141,11 @@ def _ticks(one: OrderedSource) -> dict[str, float]:
         return {}
     if measured and max(measured) > LIKE_TICKS * min(measured):
         return {f"{source.name} ({player})": tick for player, tick in one.ticks.items()}
-    tick = median(measured) if measured else source.declared and source.declared.step_seconds
+    tick = (
+        median(measured)
+        if measured
+        else (source.declared and source.declared.step_seconds) or one.step_seconds
+    )
     return {source.name: tick} if tick else {}
 
 
