@@ -19,6 +19,7 @@ def test_an_overconfident_view_is_scaled_down_and_a_useless_one_ignored():
         chi_squared=np.zeros((RUNS, PLAYERS)),
         familiar=np.ones((RUNS, PLAYERS)),
         is_candidate=np.ones((RUNS, PLAYERS), bool),
+        prior=np.full((RUNS, PLAYERS), 1 / PLAYERS),
         steps=np.full(RUNS, 256),
         player=player,
         weight=np.ones(RUNS),

@@ -23,6 +23,7 @@ TIED_DEVIATION_FACTOR = 0.15  # on new levels, for the views that are tied to le
 LOG_SCALE_DEVIATION = 0.7
 LENGTH_POWER_DEVIATION = 0.1
 LEVEL_BONUS_DEVIATION = 0.5
+LUCKY_GAIN = 3.0  # nats by which the fitted weights may beat guessing among identical players
 STRANGER_MEAN = np.array([1.5, 1.0, 0.0, 1.5, 0.0])
 STRANGER_DEVIATION = np.array([3.0, 1.0, 1.0, 1.0, 0.5])
 
@@ -82,7 +83,8 @@ def _fit_among_known(validation: CrossValidation, features: Floats, is_tied: Fla
     """Fit a conditional logit (McFadden, 1974): minimise the weighted log-loss of the true players, plus the prior.
 
     No weight may be negative, so that no view counts against its own evidence. A scale common to all the weights
-    is fitted beside them, and folded in afterwards.
+    is fitted beside them, and folded in afterwards. So is the probability that the players differ at all, since
+    the prior alone would keep the weights from reaching 0.
 
     Args:
         features: Shape (runs, players, 2 * kinds).
@@ -90,7 +92,8 @@ def _fit_among_known(validation: CrossValidation, features: Floats, is_tied: Fla
     prior, kinds = Calibration.prior(is_tied), len(is_tied)
     log_length = _evidence(validation, features, prior.weights).log_length
     runs, true_player, weight = np.arange(len(features)), validation.player, validation.weight
-    barred = np.where(validation.is_candidate, 0, -np.inf)
+    with np.errstate(divide="ignore"):
+        log_prior = np.log(validation.prior)
 
     # The parameters are the weights, the log scale, the length's power and the level's bonus.
     mean = np.append(prior.weights, [0, 0, 0])
@@ -107,7 +110,7 @@ def _fit_among_known(validation: CrossValidation, features: Floats, is_tied: Fla
         *weights, log_scale, power, bonus = mean + deviation * standardised
         scale = np.exp(log_scale + power * log_length)[:, None]
         pooled = scale * (features @ weights)
-        scores = pooled + bonus * validation.familiar + barred
+        scores = pooled + bonus * validation.familiar + log_prior
         log_p = scores - logsumexp(scores, axis=1, keepdims=True)
         error = np.exp(log_p)
         error[runs, true_player] -= 1
@@ -124,8 +127,14 @@ def _fit_among_known(validation: CrossValidation, features: Floats, is_tied: Fla
     bounds = list(zip((lowest - mean) / deviation, (highest - mean) / deviation, strict=True))
     found = minimize(loss_and_gradient, np.zeros_like(mean), jac=True, bounds=bounds)
     *weights, log_scale, power, bonus = mean + deviation * found.x
+    blind = bonus * validation.familiar + log_prior
+    loss_of_guessing = weight @ (logsumexp(blind, axis=1) - blind[runs, true_player])
+    players_differ = expit(loss_of_guessing - found.fun - LUCKY_GAIN)
     return Calibration(
-        np.maximum(weights, 0) * np.exp(log_scale), float(power), float(bonus), prior.stranger_weights
+        np.maximum(weights, 0) * np.exp(log_scale) * players_differ,
+        float(power),
+        float(bonus),
+        prior.stranger_weights,
     )
 
 

@@ -23,6 +23,7 @@ class CrossValidation:
         chi_squared: Shape (runs, players): the mean over the views of log(1 + reduced chi-squared).
         familiar: Shape (runs, players): the share of the run on levels that the player is known on in its fold.
         is_candidate: Shape (runs, players): who had play left in that fold to be known by.
+        prior: Shape (runs, players): how likely each player is, from the run's fold and length alone.
         steps, player, weight: Shape (runs,): each run's length, its true player, and its weight in the loss.
     """
 
@@ -30,6 +31,7 @@ class CrossValidation:
     chi_squared: Floats
     familiar: Floats
     is_candidate: Flags
+    prior: Floats
     steps: Ints
     player: Ints
     weight: Floats
@@ -38,7 +40,7 @@ class CrossValidation:
 def cross_validate(sample: Context, views: Sequence[View], labels: SampleLabels) -> CrossValidation | None:
     """Return None if no fold leaves two players to choose from.
 
-    The players' counts are taken anew in each fold. The views' trees are not: they have seen all of the sample.
+    Whatever sees who played is learned anew in each fold. The trees that do not are kept.
     """
     folds = [fold for fold in make_folds(labels) if len(np.unique(labels.player[fold.training_rows])) > 1]
     if not folds:
@@ -48,9 +50,12 @@ def cross_validate(sample: Context, views: Sequence[View], labels: SampleLabels)
         encoded = view.encode(sample)
         by_fold = []
         for fold in folds:
-            known = encoded.count(fold.training_rows, labels.player[fold.training_rows], labels.players)
-            runs = encoded.count(fold.run_rows, fold.run_of_row, len(fold.lengths))
-            by_fold.append(view.weigh(known, runs))
+            player = np.full(len(labels.player), -1)
+            player[fold.training_rows] = labels.player[fold.training_rows]
+            refitted = view.refitted(encoded, sample, player)
+            known = refitted.count(fold.training_rows, player[fold.training_rows], labels.players)
+            runs = refitted.count(fold.run_rows, fold.run_of_row, len(fold.lengths))
+            by_fold.append(refitted.view.weigh(known, runs))
         return ViewEvidence(
             np.concatenate([one.log_ratios for one in by_fold]),
             np.concatenate([one.chi_squared for one in by_fold]),
@@ -71,6 +76,7 @@ def cross_validate(sample: Context, views: Sequence[View], labels: SampleLabels)
         chi_squared=np.mean([np.log1p(view.chi_squared) for view in by_view], axis=0),
         familiar=np.vstack(familiar),
         is_candidate=np.vstack(is_candidate),
+        prior=np.vstack([fold.prior(labels.players) for fold in folds]),
         steps=np.concatenate([fold.lengths for fold in folds]),
         player=np.concatenate([fold.player for fold in folds]),
         weight=np.concatenate([fold.weight for fold in folds]),

@@ -35,6 +35,16 @@ class Fold:
     def run_of_row(self) -> Ints:
         return np.repeat(np.arange(len(self.lengths)), self.lengths)
 
+    def prior(self, players: int) -> Floats:
+        """Return each player's share of the weight of the runs of about each run's length, shape (runs, players).
+
+        Only those with much play have long runs. Without this, favouring them there would pass for skill.
+        """
+        size = np.abs(np.log(self.lengths[:, None] / RUN_LENGTHS)).argmin(axis=1)
+        weights = np.zeros((len(RUN_LENGTHS), players))
+        np.add.at(weights, (size, self.player), self.weight)
+        return np.asarray(weights[size] / weights[size].sum(axis=1, keepdims=True))
+
 
 @dataclass(frozen=True)
 class SampleLabels:
@@ -75,22 +85,30 @@ def make_folds(labels: SampleLabels) -> list[Fold]:
 
 
 def _within_levels(labels: SampleLabels) -> Iterator[_Holdout]:
-    """Divide each player's play of each level among the folds."""
-    fold_of_row = np.full(len(labels.player), -1)
-    is_near = np.zeros((FOLDS, len(fold_of_row)), dtype=bool)
+    """Divide each player's play of each level among the folds.
+
+    Every fold takes some from everyone, so those with few episodes have one held out twice. Otherwise a run's true
+    player would be the one with less play left than usual, which the evidence shows even among identical players.
+    """
+    is_held_out, is_near = np.zeros((2, FOLDS, len(labels.player)), dtype=bool)
+    most_groups = 1
     for number, rows in rows_by_group(group_numbers(labels.player, labels.level)):
         split = split_play(labels.session[rows], labels.episode[rows], groups=FOLDS, least_groups=2)
         if split.kind == "blocks":
-            fold_of_row[rows] = split.group
+            is_held_out[split.group, rows] = True
+            most_groups = FOLDS
             # Steps beside the held-out ones would give them away through the game's state.
             place, gap = np.arange(len(rows)), min(GAP, len(rows) // 16)
             for neighbour in np.maximum(place - gap, 0), np.minimum(place + gap, len(rows) - 1):
                 is_near[split.group[neighbour], rows] = True
         else:
-            # Rotated, so that the first folds do not get all of the players who have few episodes.
-            fold_of_row[rows] = (split.group + number) % FOLDS
-    for fold in range(FOLDS):
-        yield _Holdout((fold_of_row != fold) & ~is_near[fold], fold_of_row == fold)
+            groups = int(split.group.max()) + 1
+            is_held_out[:, rows] = split.group == (np.arange(FOLDS)[:, None] + number) % groups
+            most_groups = max(most_groups, groups)
+    is_held_out, is_near = is_held_out[:most_groups], is_near[:most_groups]
+    weight = len(labels.player) / is_held_out.sum()
+    for held_out, near in zip(is_held_out, is_near, strict=True):
+        yield _Holdout(~held_out & ~near, held_out, weight)
 
 
 def _across_levels(labels: SampleLabels) -> Iterator[_Holdout]:

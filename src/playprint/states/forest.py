@@ -1,4 +1,4 @@
-"""Decision trees as plain arrays. scikit-learn grows them; nothing of it is stored or needed later."""
+"""Decision trees as plain arrays. scikit-learn grows most of them; nothing of it is stored or needed later."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -104,22 +104,6 @@ def random_forest(features: Array, target: Ints, depth: Ints, sizes: Sequence[in
         classes = np.minimum(target[rows], min(32, len(rows) // 2 - 1))
         trees.append(tree.fit(features[rows], classes))
     return Forest.of(trees)
-
-
-def forest_by_group(features: Array, target: Ints, group: Ints, trees: int, leaves: int, seed: int) -> Forest:
-    """Grow a small tree on each of the groups that most often leave code 0, where `target` is not -1."""
-    from sklearn.tree import DecisionTreeClassifier
-
-    events = np.bincount(group, target > 0)
-    grown = []
-    for one in np.argsort(-events, kind="stable")[: min(trees, np.count_nonzero(events))]:
-        rows = np.flatnonzero((group == one) & (target >= 0))[:ROWS_PER_TREE]
-        tree = DecisionTreeClassifier(
-            criterion="entropy", max_leaf_nodes=leaves, min_samples_leaf=50, random_state=seed % 2**32
-        )
-        if features.shape[1] and len(rows) >= 100:
-            grown.append(tree.fit(features[rows], target[rows]))
-    return Forest.of(grown) if grown else Forest.stumps()
 
 
 @kernel

@@ -16,11 +16,13 @@ from playprint.identification.evidence.dirichlet import log_likelihood_ratios, r
 from playprint.identification.evidence.priors import Priors
 from playprint.identification.evidence.residuals import anomaly_statistics, pearson_residuals
 from playprint.identification.evidence.trends import Trends, trend_ratios
-from playprint.identification.views.view import View, ViewEvidence
+from playprint.identification.views.view import EncodedView, View, ViewEvidence
 from playprint.states.forest import Forest
+from playprint.states.small_trees import forest_by_group
 from playprint.support.arrays import Floats, Ints, first_rows, run_numbers
 
 STEPS_PER_STRETCH = 128  # for measuring dispersion
+PRESS_LEAVES = 3
 _HOLD_EDGES = (2, 3, 4, 5, 6, 8, 9, 12, 16, 32)
 
 
@@ -87,14 +89,18 @@ class CountingView(View):
         return anomaly_statistics(population, runs, self.partitions, self.priors)
 
     def with_dispersion(self, context: Context, player: Ints) -> Self:
-        order = self.order
-        if order is None:
-            return self
-        rows = np.arange(len(player))
-        stretch = run_numbers(player, rows // STEPS_PER_STRETCH)
-        counts = self.encode(context).count(rows, stretch, int(stretch[-1]) + 1)
+        return self if self.order is None else self._dispersed(self.encode(context), player)
+
+    def refitted(self, encoded: EncodedView, context: Context, player: Ints) -> EncodedView:
+        return encoded if self.dispersion is None else replace(encoded, view=self._dispersed(encoded, player))
+
+    def _dispersed(self, encoded: EncodedView, player: Ints) -> Self:
+        order, rows = self.order, np.flatnonzero(player >= 0)
+        assert order is not None
+        stretch = run_numbers(player[rows], rows // STEPS_PER_STRETCH)
+        counts = encoded.count(rows, stretch, int(stretch[-1]) + 1)
         trends = Trends.of(counts, counts, self.partitions, order)
-        return replace(self, dispersion=trends.dispersion(player[first_rows(stretch)]))
+        return replace(self, dispersion=trends.dispersion(player[rows[first_rows(stretch)]]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,6 +124,13 @@ class TreeView(CountingView):
 
     def inputs(self, context: Context) -> Ints:
         return self.forest.apply(context.features(self.groups))
+
+    def refitted(self, encoded: EncodedView, context: Context, player: Ints) -> EncodedView:
+        if not isinstance(self.target, PressChannel):
+            return super().refitted(encoded, context, player)
+        features = context.features(self.groups)
+        forest = forest_by_group(features, encoded.code, player, self.partitions, PRESS_LEAVES)
+        return EncodedView(replace(self, forest=forest), forest.apply(features), encoded.code)
 
 
 @dataclass(frozen=True, eq=False)

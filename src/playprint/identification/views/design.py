@@ -9,11 +9,12 @@ import numpy as np
 from playprint.features.channels import Channel, FieldChannel, PressChannel, find_channels
 from playprint.features.coding import Vocabulary
 from playprint.features.context import Context, ContextCoder, Group
-from playprint.identification.views.counting import HoldView, StateView, TreeView
+from playprint.identification.views.counting import PRESS_LEAVES, HoldView, StateView, TreeView
 from playprint.identification.views.cues import CueView
 from playprint.identification.views.derived_columns import TEMPO, WHITENED, state_column
 from playprint.identification.views.view import Target, View, target_codes
-from playprint.states.forest import forest_by_group, random_forest
+from playprint.states.forest import random_forest
+from playprint.states.small_trees import forest_by_group
 from playprint.support import progress
 from playprint.support.arrays import Ints
 from playprint.support.compiled import thread_count
@@ -22,7 +23,6 @@ TREES_PER_VIEW = 16
 TREES_FOR_ALL_CHANNELS = 96
 MOST_COUNTS_PER_TREE = 4096  # leaves times codes
 MOST_COUNTS_PER_STATE_VIEW = 200_000
-PRESS_LEAVES = 3
 LEAST_TURNS_FOR_CUES = 500
 LEAST_RECURRING_SHARE = 0.25  # of the steps must be in states that recur, for a scale to be worth a view
 
@@ -109,7 +109,7 @@ def _tree_views(
         features, target = context.features(plan.groups), target_codes(plan.target, context)
         if isinstance(plan.target, PressChannel) and player is not None:
             # Habits that cancel out in the population never shape its trees, so each player gets a small one.
-            forest = forest_by_group(features, target, player, trees, PRESS_LEAVES, seed)
+            forest = forest_by_group(features, target, player, trees, PRESS_LEAVES)
         else:
             planned = np.resize(plan.leaves, min(trees, plan.most_trees)).tolist()
             sizes = [min(leaves, MOST_COUNTS_PER_TREE // codes) for leaves in planned]

@@ -61,6 +61,16 @@ class View(ABC):
         """Return the view once it has measured how far to trust its evidence, if it needs to."""
         return self
 
+    def refitted(self, encoded: "EncodedView", context: Context, player: Ints) -> "EncodedView":
+        """Learn again whatever it learned from who played, leaving out the steps whose `player` is -1.
+
+        A kind of view that looks at who played must override this, or cross-validation will trust it too much.
+
+        Args:
+            encoded: What `encode` gave for `context`.
+        """
+        return encoded
+
     def encode(self, context: Context) -> "EncodedView":
         return EncodedView(self, self.inputs(context), target_codes(self.target, context))
 
