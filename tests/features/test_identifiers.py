@@ -88,3 +88,18 @@ def test_a_skin_identifies_nobody_unless_it_is_asked_for():
         model = playprint.fit(known.query("episode < 2"), **options)
         assert "obs_skin" in model.encoder.fields
         assert "Used as asked, but merely saying who is playing: obs_skin." in " ".join(model.notes)
+
+
+def test_a_skin_does_not_explain_a_habit_away():
+    table = scripted(0, 20, 100, ann=0, bob=0).assign(obs_skin=lambda t: t.player)
+    table.loc[(table.player == "ann") & (table.step % 2 == 0), "act_key"] = "left"
+    result = playprint.explain(table, player="ann")
+    assert any(habit.value in ("left", "right") and habit.measure != "change" for habit in result.habits)
+    assert "obs_skin" in " ".join(result.notes)
+
+
+def test_known_play_is_searched_even_when_the_states_are_a_models():
+    known = play(0, 4, 100).assign(obs_skin=lambda t: t.player)
+    model = playprint.fit(known.drop(columns="obs_skin"))
+    result = playprint.identify(known, play(1, 4, 100), model=model)
+    assert "who is playing: obs_skin" in " ".join(result.notes)

@@ -200,7 +200,9 @@ def test_a_game_that_takes_render_mode_is_asked_to_draw(recorded):
     assert "obs_frames" in recorded(Drawn, player="random", observe="frames", steps=5)
 
 
-@pytest.mark.parametrize("clocks", [(0, 0.5), (0.5, 0), (np.float32(0.5), 0), (0.5, np.float32(0.25))])
+@pytest.mark.parametrize(
+    "clocks", [(0, 0.5), (0.5, 0), (np.float32(0.5), 0), (0.1, np.float32(0.25)), (np.float32(0.25), 0.1)]
+)
 def test_a_number_may_change_its_type_between_episodes(recorded, clocks):
     class Fickle(Lights):
         resets = 0
@@ -212,4 +214,4 @@ def test_a_number_may_change_its_type_between_episodes(recorded, clocks):
         def show(self):
             return super().show() | {"clock": clocks[self.resets % 2]}
 
-    assert set(recorded(Fickle, steps=4 * STEPS).obs_clock) == set(clocks)
+    assert set(recorded(Fickle, steps=4 * STEPS).obs_clock) == set(map(float, clocks))

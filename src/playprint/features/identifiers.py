@@ -13,6 +13,8 @@ from playprint.features.actions import ActionCoder
 from playprint.features.coding import one_hot
 from playprint.recordings.batch import Batch
 from playprint.recordings.recording import Recording
+from playprint.recordings.schema import sorted_names
+from playprint.recordings.splits import choose_sample, gather
 from playprint.recordings.values import number_hashes
 from playprint.support.arrays import Array, Floats, Ints, changes, first_rows, group_numbers, numbered
 from playprint.support.errors import listing
@@ -44,6 +46,16 @@ class Identifiers:
         found = tuple(name for name in fields if _says_who(sample, name, player, level, actions, seed))
         asked = recording.named_observations
         return cls(found, tuple(name for name in found if schema.fields[name].column not in asked))
+
+    @classmethod
+    def of(cls, recording: Recording, seed: int) -> "Identifiers":
+        schema = recording.schema
+        fields = sorted_names(field for field in schema.observations if not field.shape)
+        if len(recording.players) == 1 or not fields:
+            return cls((), ())
+        batches = recording.batches([*fields, *sorted_names(schema.actions)], title="Sampling")
+        sample = gather(batches, choose_sample(recording, seed))
+        return cls.find(recording, sample, fields, ActionCoder.fit(sample, schema), seed)
 
     def notes(self) -> Iterator[str]:
         if self.set_aside:

@@ -68,14 +68,13 @@ def observed(space: Space, observation: Any) -> Iterator[Array]:
 def as_columns(leaf: Space, values: Sequence[Any]) -> list[Array]:
     """Return a column for each of a leaf's fields, with a row for each of its values."""
     array = np.array(values)
-    # A game may write 0 for 0.0, and a column must keep one type.
-    if array.dtype.kind in "iu" and isinstance(leaf, spaces.Box) and np.issubdtype(leaf.dtype, np.floating):
-        array = array.astype(float)
-    if array.ndim == 1:
-        return [array]
-    if is_screen(leaf):
+    if array.ndim > 1 and is_screen(leaf):
         return [array.reshape(*array.shape[:3], -1).astype(np.uint8)]
-    return list(array.reshape(len(array), -1).T)
+    # A game may write 0 for 0.0, or a double for a single. A column keeps one type, the widest of its space's kind.
+    if array.dtype.kind in "biuf" and leaf.dtype is not None and leaf.dtype.kind in "iuf":
+        is_whole = "f" not in (array.dtype.kind, leaf.dtype.kind)
+        array = array.astype(np.int64 if is_whole else np.float64, copy=False)
+    return [array] if array.ndim == 1 else list(array.reshape(len(array), -1).T)
 
 
 def action_fields(space: Space) -> list[Action]:

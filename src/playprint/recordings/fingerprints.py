@@ -1,6 +1,7 @@
 """Knowing an episode again by its content, whatever it is called, and even if it has grown or been cut since."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import msgspec
@@ -12,6 +13,7 @@ from playprint.recordings.batch import Batch
 from playprint.recordings.recording import Recording
 from playprint.recordings.schema import sorted_names
 from playprint.recordings.values import content_hashes, joined, number_hashes
+from playprint.support import workers
 from playprint.support.arrays import Flags, Hashes, Ints, changes, rows_by_group
 
 SHORT = 16  # episodes of fewer steps may well agree by chance
@@ -48,14 +50,20 @@ class Fingerprints(msgspec.Struct, frozen=True):
         """Frames are left out of `fields`, since they are slow to read and video does not keep them exactly."""
         episodes, known = recording.episodes, recording.schema.fields
         names = sorted_names(known[name] for name in fields if not known[name].shape)
-        whole, marked, owners = np.zeros(len(episodes), np.uint64), [], []
-        for episode, length, hashes in _openings(recording, names):
-            is_last, is_marked = length == episodes.steps[episode], length % _stride(length) == 0
-            whole[episode[is_last]] = hashes[is_last]
-            marked.append(hashes[is_marked])
-            owners.append(episode[is_marked])
-        openings, first, counts = np.unique(np.concatenate(marked), return_index=True, return_counts=True)
-        opened = np.concatenate(owners)[first[counts == 1]]
+
+        def of_shard(shard: Recording) -> list[tuple[Ints, Ints, Hashes]]:
+            kept = []
+            for episode, length, hashes in _openings(shard, names):
+                rows = (length == episodes.steps[episode]) | (length % _stride(length) == 0)
+                kept.append((episode[rows], length[rows], hashes[rows]))
+            return kept
+
+        parts = chain.from_iterable(workers.each("Fingerprinting", of_shard, recording.shards()))
+        episode, length, hashes = map(np.concatenate, zip(*parts, strict=True))
+        is_last, is_marked = length == episodes.steps[episode], length % _stride(length) == 0
+        whole = hashes[is_last][np.argsort(episode[is_last])]
+        openings, first, counts = np.unique(hashes[is_marked], return_index=True, return_counts=True)
+        opened = episode[is_marked][first[counts == 1]]
         return cls(names, whole, _players(recording), episodes.steps, openings[counts == 1], opened)
 
     @classmethod
@@ -92,15 +100,18 @@ class Fingerprints(msgspec.Struct, frozen=True):
         """
         steps = recording.episodes.steps
         order = np.arange(len(self.whole)) if preference is None else np.argsort(preference, kind="stable")
-        listed = np.append(self.whole[order], self.openings)
-        owner = np.append(order, self.opened)
+        listed, first = np.unique(np.append(self.whole[order], self.openings), return_index=True)
+        owner = np.append(order, self.opened)[first]
+        known_lengths = np.unique(self.steps[self.steps >= SHORT])
         whole = np.zeros(len(steps), np.uint64)
         twin, matched = np.full(len(steps), -1), np.zeros_like(steps)
         for episode, length, hashes in _openings(recording, self.fields):
             is_last = length == steps[episode]
             whole[episode[is_last]] = hashes[is_last]
-            place = _places(hashes, listed)
-            rows = np.flatnonzero((place >= 0) & (length >= SHORT))
+            rows = np.flatnonzero(np.isin(length, known_lengths) | (length % _stride(length) == 0))
+            place = np.zeros_like(length)
+            place[rows] = np.searchsorted(listed, hashes[rows]) % len(listed)
+            rows = rows[listed[place[rows]] == hashes[rows]]
             np.maximum.at(matched, episode[rows], length[rows])
             rows = rows[length[rows] == matched[episode[rows]]]
             twin[episode[rows]] = owner[place[rows]]
@@ -140,7 +151,7 @@ def step_hashes(batch: Batch, fields: Sequence[str], step: Ints) -> Hashes:
     """Hash each step with its number. Single precision is all that survives every format."""
 
     def of_field(name: str) -> Hashes:
-        if batch.fields[name].is_label or batch.fields[name].shape:
+        if batch.fields[name].is_label:
             return batch.hashes(name)
         with np.errstate(over="ignore"):
             return number_hashes(batch.numbers(name).astype(np.float32).astype(float))

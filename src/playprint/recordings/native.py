@@ -24,7 +24,7 @@ def write(file: BinaryIO, schema: Schema, tables: Iterator[pa.Table]) -> None:
         file, first.schema.with_metadata({_METADATA_KEY: header}), compression="zstd"
     ) as out:
         for table in chain([first], tables):
-            out.write_table(table.cast(first.schema))
+            out.write_table(table)
 
 
 def declared_schema(columns: pa.Schema, name: str) -> Schema | None:

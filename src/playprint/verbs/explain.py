@@ -3,6 +3,8 @@ from typing import Unpack
 
 import numpy as np
 
+from playprint.features.domain import Domain
+from playprint.features.identifiers import Identifiers
 from playprint.formats.options import ReadOptions
 from playprint.formats.reading import Play, read
 from playprint.insights.explain.habits import find_habits
@@ -57,16 +59,23 @@ def explain(
         raise PlayprintError(
             f"{subject.name}: it has none of the actions of {recording.name}. Give play of one game."
         )
+    if played is not None:
+        subject = Domain.of(recording, list(recording.schema.fields)).noted(subject)
     own = only(subject, np.array(subject.players) == player)
     others = only(recording, is_other)
     # `find_habits` numbers the players of both recordings in turn, so the player is 0.
     contrast = (0, range(1, 1 + len(others.players)), against or "the others")
-    (habits,) = find_habits([own, others], [contrast], seed)
+    identifiers = Identifiers.of(recording, seed)
+    (habits,) = find_habits([own, others], [contrast], seed, identifiers.set_aside)
     result = Explanation(
         player=player if played is None else f"the clone of {player}",
         against=against,
         habits=habits,
-        notes=[*dict.fromkeys([*recording.notes, *subject.notes]), *_caveats(own, others)],
+        notes=[
+            *dict.fromkeys([*recording.notes, *subject.notes]),
+            *identifiers.notes(),
+            *_caveats(own, others),
+        ],
     )
     write_report(report, result)
     return result

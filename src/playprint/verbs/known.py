@@ -6,8 +6,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeGuard, cast
 
+from msgspec.structs import replace
+
 from playprint.comparison.encoder import Encoder
 from playprint.comparison.settings import StateSettings
+from playprint.features.domain import Domain
+from playprint.features.identifiers import Identifiers
 from playprint.formats.options import ReadOptions
 from playprint.formats.reading import Play, read
 from playprint.identification.identifier import Identifier
@@ -39,7 +43,14 @@ class KnownPlayers:
     def encoder(self) -> Encoder:
         if isinstance(self.source, Model):
             return self.source.encoder
-        return encoder_for(self.source, self.states_model, self.settings, self.measure)
+        encoder = encoder_for(self.source, self.states_model, self.settings, self.measure)
+        if self.states_model is None:
+            return encoder
+        # The states are the model's, but it is this play that other play is set against.
+        encoder = replace(encoder, domain=Domain.of(self.source, encoder.fields))
+        if self.measure == "likelihood" and encoder.kind == "trees":  # the views then grow trees of their own
+            return replace(encoder, identifiers=Identifiers.of(self.source, self.settings.seed))
+        return encoder
 
     @cached_property
     def identifier(self) -> Identifier:

@@ -17,6 +17,7 @@ from playprint.formats.options import ReadOptions
 from playprint.formats.source import Source
 from playprint.recordings.episodes import Episodes
 from playprint.recordings.recording import LIKE_TICKS, Part, Recording
+from playprint.recordings.repeats import Origins, without_repeats
 from playprint.recordings.schema import KEY_COLUMNS, Schema
 from playprint.recordings.values import elements, is_vector
 from playprint.support import progress
@@ -62,7 +63,7 @@ def assemble(name: str, tables: Sequence[InputTable], notes: Sequence[str]) -> R
         )
         for table in progress.tracked("Indexing", tables, len(tables))
     ]
-    episodes, first_steps = _index(tables, ordered)
+    episodes, first_steps, origins = _index(tables, ordered)
     parts = [
         Part(replace(one, source=source).stream, starts, one.lengths)
         for one, source, starts in zip(ordered, conformed, first_steps, strict=True)
@@ -119,7 +120,7 @@ def assemble(name: str, tables: Sequence[InputTable], notes: Sequence[str]) -> R
     ]
     if partial:
         notes.append(f"Not every file has {listing(partial)}. Only the columns that all have are used.")
-    return Recording(
+    recording = Recording(
         name,
         schema,
         episodes,
@@ -130,6 +131,7 @@ def assemble(name: str, tables: Sequence[InputTable], notes: Sequence[str]) -> R
         ticks=ticks,
         named_observations=_named_observations(columns, tables),
     )
+    return without_repeats(recording, origins)
 
 
 def _ticks(one: OrderedSource) -> dict[str, float]:
@@ -277,8 +279,10 @@ class _JoinedEpisode:
     last_step: float = np.inf
 
 
-def _index(tables: Sequence[InputTable], ordered: Sequence[OrderedSource]) -> tuple[Episodes, list[Ints]]:
-    """Return the episodes, and for each table the index at which each of its stretches starts.
+def _index(
+    tables: Sequence[InputTable], ordered: Sequence[OrderedSource]
+) -> tuple[Episodes, list[Ints], Origins]:
+    """Return the episodes, the index at which each stretch of each table starts, and the episodes' origins.
 
     A name that comes again in a later file is the same episode if its steps go on from there, as in
     a table cut into shards. If they start over, it is a new one.
@@ -304,6 +308,7 @@ def _index(tables: Sequence[InputTable], ordered: Sequence[OrderedSource]) -> tu
             episode.steps += length
             episode.last_step = last
 
+    given_names = [episode.name for episode in found]
     _make_names_unique(found)
     has = {name: any(name in one.keys for one in ordered) for name in ("session", "level")}
     episodes, place = Episodes.sort(
@@ -314,7 +319,12 @@ def _index(tables: Sequence[InputTable], ordered: Sequence[OrderedSource]) -> tu
         np.array([episode.steps for episode in found]),
     )
     pairs = [np.array(stretches).T for stretches in places]
-    return episodes, [episodes.starts[place[number]] + offset for number, offset in pairs]
+    table_of = np.empty(len(found), np.int64)
+    for table_number, (number, _) in reversed(list(enumerate(pairs))):
+        table_of[place[number]] = table_number
+    names = [given_names[number] for number in np.argsort(place).tolist()]
+    origins = Origins([table.source.name for table in tables], table_of, names)
+    return episodes, [episodes.starts[place[number]] + offset for number, offset in pairs], origins
 
 
 def _make_names_unique(episodes: Sequence[_JoinedEpisode]) -> None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import stdtr
 
+from playprint.features.identifiers import Identifiers
 from playprint.insights.explain.search import Subgroup, SubgroupSearch
 from playprint.insights.explain.step_table import StepTable
 from playprint.insights.results import Example, Habit
@@ -39,16 +40,25 @@ class _TestedSubgroup:
 
 
 def find_habits(
-    recordings: Sequence[Recording], contrasts: Sequence[Contrast], seed: int
+    recordings: Sequence[Recording],
+    contrasts: Sequence[Contrast],
+    seed: int,
+    set_aside: Sequence[str] | None = None,
 ) -> list[list[Habit]]:
-    """Return each contrast's habits, the strongest first. The recordings' players are numbered one after the other."""
-    steps = StepTable.of(recordings, seed)
+    """Return each contrast's habits, the strongest first. The recordings' players are numbered one after the other.
+
+    Args:
+        set_aside: The observations to ignore. By default, those that merely say who is playing in any recording.
+    """
+    if set_aside is None:
+        set_aside = [name for one in recordings for name in Identifiers.of(one, seed).set_aside]
+    steps = StepTable.of(recordings, seed, set_aside)
     if not steps.outcomes:
         return [[] for _ in contrasts]
     search = SubgroupSearch(steps)
     most_steps = max(SEARCHED_STEPS // int(np.sqrt(len(contrasts) or 1)), LEAST_SEARCHED_STEPS)
     found = progress.in_threads(
-        "Finding habits", lambda one: _habits(search, one, most_steps), contrasts, thread_count()
+        "Finding habits", lambda one: _habits(search, one, most_steps, seed), contrasts, thread_count()
     )
     pictures = _pictures(steps, {row for own in found for _, rows in own for row in rows})
     return [
@@ -60,10 +70,12 @@ def find_habits(
     ]
 
 
-def _habits(search: SubgroupSearch, contrast: Contrast, most_steps: int) -> list[tuple[Habit, list[int]]]:
+def _habits(
+    search: SubgroupSearch, contrast: Contrast, most_steps: int, seed: int
+) -> list[tuple[Habit, list[int]]]:
     """Return the significant habits, each with the rows of its examples."""
     player, others, others_name = contrast
-    tested = _search_and_test(search, player, others, most_steps)
+    tested = _search_and_test(search, player, others, most_steps, seed)
     adjusted = _holm(np.array([one.p_value for one in tested]))
     habits = []
     for one, p_value in sorted(zip(tested, adjusted, strict=True), key=lambda pair: -abs(pair[0].effect)):
@@ -76,7 +88,7 @@ def _habits(search: SubgroupSearch, contrast: Contrast, most_steps: int) -> list
 
 
 def _search_and_test(
-    search: SubgroupSearch, player: int, others: Sequence[int], most_steps: int
+    search: SubgroupSearch, player: int, others: Sequence[int], most_steps: int, seed: int
 ) -> list[_TestedSubgroup]:
     """Choose subgroups in one half and test them in the other, so that the choice cannot bias p (Cox, 1975)."""
     steps = search.steps
@@ -86,7 +98,7 @@ def _search_and_test(
         is_shared = np.isin(steps.level, shared_levels)
         is_own, is_other = is_own & is_shared, is_other & is_shared
 
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(seed)
     searched = [
         random.permutation(np.flatnonzero(side & steps.is_discovery))[:most_steps]
         for side in (is_own, is_other)

@@ -48,7 +48,7 @@ class StepTable:
     residuals: Floats  # (steps, outcomes): see `_stratified_residuals`
 
     @classmethod
-    def of(cls, recordings: Sequence[Recording], seed: int) -> "StepTable":
+    def of(cls, recordings: Sequence[Recording], seed: int, set_aside: Sequence[str]) -> "StepTable":
         """Sample the recordings. Only the fields that all of them have are used."""
         fields = [
             field
@@ -65,7 +65,8 @@ class StepTable:
         sample = Sample(batches)
         actions = [action for action in recordings[0].schema.actions if action.name in names]
 
-        binned = list(terms.observation_features(sample, [name for name in names if name.startswith("obs_")]))
+        seen = [name for name in names if name.startswith("obs_") and name not in set_aside]
+        binned = list(terms.observation_features(sample, seen))
         if screen:
             binned += terms.scene_features(np.concatenate(pictures), seed)
         observed = len(binned)
