@@ -36,7 +36,7 @@ class KnownLabels(msgspec.Struct, frozen=True):
 
     @classmethod
     def fit(cls, sample: Batch, field: str) -> "KnownLabels":
-        """Values that only one episode has tell how often the next will bring new ones (Good, 1953)."""
+        """Values that only one episode has tell how often the next will bring new ones."""
         values, code = numbered(sample.hashes(field))
         counts = np.bincount(code)
         listed = np.argsort(-counts, kind="stable")[:MOST_LABELS]

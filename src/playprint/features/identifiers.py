@@ -22,6 +22,7 @@ from playprint.support.statistics import SIGNIFICANCE_LEVEL
 
 MOST_CHANGING = 0.1  # the share of episodes within which it may change
 LEAST_LOYALTY, LEAST_CLOSENESS = 0.2, 0.5  # see `_Values.tie_to_player`
+LEAST_STEPS = 16  # for each player; anything may stay the same through fewer
 SHUFFLES = 99
 MOST_SHUFFLED = 4000  # episodes
 MOST_SITUATIONS = 64
@@ -41,7 +42,7 @@ class Identifiers:
         """`sample` is in index order."""
         episodes, schema = recording.episodes, recording.schema
         player, level = episodes.player[sample.episode], episodes.level[sample.episode]
-        if player[0] == player[-1]:
+        if player[0] == player[-1] or len(sample) < LEAST_STEPS * changes(player).sum():
             return cls((), ())
         found = tuple(name for name in fields if _says_who(sample, name, player, level, actions, seed))
         asked = recording.named_observations
@@ -86,7 +87,7 @@ class _Values:
         return _pairs(self.player, self.value) / own if own else 1.0, agreeing / across if across else 1.0
 
     def tie_to_player(self, random: np.random.Generator) -> float:
-        """Return the greater of two kappas (Cohen, 1960), each over the least that counts.
+        """Return the greater of two kappas, each over the least that counts.
 
         Loyalty is how much more a player agrees with themself than with others. Closeness is how much more often
         than by chance the next episode in order of value is the same player's, which catches ids that count up.

@@ -127,7 +127,7 @@ class Fingerprints(msgspec.Struct, frozen=True):
     def _short_twins(self, whole: Hashes, player: Hashes, steps: Ints) -> Ints:
         """Pair short episodes one to one with known ones, if all of those are there, or more than chance would give.
 
-        For each player and length, the chance is the share of the known ones that agree with another (Good, 1953).
+        For each player and length, the chance is the share of the known ones that agree with another.
         """
         twin = np.full(len(whole), -1)
         known = np.flatnonzero(self.steps < SHORT)

@@ -109,7 +109,8 @@ def _copies(recording: Recording, file: Ints, name: Hashes, content: Hashes, is_
     is_copy[order] |= _is_later(own[order]) & is_telling[order]
     is_namesake = _in_earlier_file(episodes.player, file, name, content)
     is_whole_file = (np.bincount(file, ~is_namesake) == 0) & (np.bincount(file, episodes.steps) >= SHORT)
-    return is_copy | is_namesake & ((episodes.steps >= SHORT) | is_whole_file[file])
+    is_copy |= is_namesake & ((episodes.steps >= SHORT) | is_whole_file[file])
+    return is_copy
 
 
 def _in_earlier_file(player: Ints, file: Ints, name: Hashes, content: Hashes) -> Flags:
@@ -124,7 +125,7 @@ def _in_repeated_passage(content: Hashes, player: Ints, file: Ints, is_telling: 
     """Mark the passages of consecutive episodes that came before, and hold too much information to recur by chance.
 
     An episode holds -log2 of its share of the player's. Each starts one passage and ends another, the shortest that
-    hold enough. Their polynomial hashes (Karp and Rabin, 1987) come from one running sum.
+    hold enough. Their polynomial hashes come from one running sum.
     """
     count, group = len(content), group_numbers(content)
     needed = 2 * count.bit_length() + SPARE_BITS
@@ -182,16 +183,25 @@ def _notes(
             f"Episodes of {listing(np.array(episodes.players)[is_bot], 3)} keep recurring step for step, as a "
             "deterministic bot's do. All are kept, but they are less evidence than so many would usually be."
         )
-    rows = np.flatnonzero(is_telling)
-    sharers = {
-        tuple(episodes.players[player] for player in np.unique(episodes.player[rows[same]]))
-        for _, same in rows_by_group(group_numbers(content[rows]))
-    }
-    if groups := sorted(" and ".join(group[:3]) for group in sharers if len(group) > 1):
-        notes.append(
-            f"Some episodes are the same, step for step, under several players: {listing(groups, 3)}."
-        )
+    if twins := _twin_players(recording, content, is_telling):
+        notes.append(f"The same play, step for step, is there under several players: {listing(twins, 3)}.")
     return notes
+
+
+def _twin_players(recording: Recording, content: Hashes, is_telling: Flags) -> list[str]:
+    """Name each player all of whose play others have too, together with those."""
+    episodes, group = recording.episodes, group_numbers(content)
+    is_shared = np.bincount(group[first_rows(group_numbers(group, episodes.player))])[group] > 1
+    has_no_own = np.bincount(episodes.player, ~is_shared) == 0
+    rows = np.flatnonzero(is_shared & is_telling)
+    sharers = (np.unique(episodes.player[rows[same]]) for _, same in rows_by_group(group[rows]))
+    return sorted(
+        {
+            " and ".join(episodes.players[one] for one in some[:3])
+            for some in sharers
+            if has_no_own[some].any()
+        }
+    )
 
 
 def _recurs(*keys: Ints | Hashes) -> Flags:
