@@ -1,0 +1,184 @@
+"""From estimates of separation to intervals, and to the one verdict on each pair."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import fdtrc, fdtri
+
+from playprint.support.arrays import Array, Flags, Floats
+from playprint.support.statistics import SIGNIFICANCE_LEVEL
+
+DIFFERENT, ALIKE, UNDECIDED = "different", "alike", "undecided"
+LARGEST_MARGIN = 0.02
+UPPER_QUANTILE = 1.96
+MOST_FREEDOM = 200
+
+Pairs = Array | tuple[Array, ...]
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """Arrays of one shape, with an entry for each pair, and NaN where two cannot be compared.
+
+    If there is no difference, value / scale + 1 is taken to follow the distribution F(1 / skew^2, freedom), with the
+    scale that gives it this `error`. That matches three cumulants, as in Zhang (2005).
+
+    Attributes:
+        aspects: The parts that add up to the value.
+        error: The standard error that the value would have if it were truly 0.
+        freedom: The degrees of freedom of the noise that was taken off.
+    """
+
+    aspects: dict[str, Floats]
+    error: Floats
+    freedom: Floats
+    skew: float
+
+    @cached_property
+    def value(self) -> Floats:
+        return np.asarray(sum(self.aspects.values()))
+
+    def __getitem__(self, pairs: Pairs) -> "Estimates":
+        aspects = {name: own[pairs] for name, own in self.aspects.items()}
+        return Estimates(aspects, self.error[pairs], self.freedom[pairs], self.skew)
+
+    @cached_property
+    def _null(self) -> tuple[Floats, Array]:
+        freedom = np.clip(np.nan_to_num(self.freedom).round(), 1, MOST_FREEDOM).astype(np.int16)
+        return self.error / np.sqrt(2 * self.skew**2 + 2 / freedom), freedom
+
+    def p_values(self) -> Floats:
+        scale, freedom = self._null
+        return np.asarray(fdtrc(self.skew**-2, freedom, np.maximum(1 + self.value / scale, 0)))
+
+    def critical_values(self, level: float) -> Floats:
+        """Return the value past which p is under `level`."""
+        scale, freedom = self._null
+        return np.asarray(scale * (fdtri(self.skew**-2, np.arange(MOST_FREEDOM + 1), 1 - level)[freedom] - 1))
+
+    @property
+    def growth(self) -> float:
+        """A value that is truly D has about the variance error^2 + growth * error * D."""
+        return float(np.sqrt(8) * self.skew)
+
+    def bound(self, quantile: Floats | float) -> Floats:
+        """Return the D that lies `quantile` of its own standard errors from the value, as in Wilson's interval."""
+        value, half = np.maximum(self.value, 0), quantile * self.growth * self.error / 2
+        root = np.sqrt(self.error * (self.error + self.growth * value) + half**2)
+        return np.asarray(value + quantile * (half + root))
+
+    def lower_bound(self, critical: Floats) -> Floats:
+        """It is over 0 just where the value is past the critical one."""
+        return np.where(self.value > critical, self.bound(-critical / self.error), self.value - critical)
+
+
+@dataclass(frozen=True)
+class Separations:
+    """The separation itself, and the part of it that is the same in every situation, which is far less noisy."""
+
+    detailed: Estimates
+    overall: Estimates
+
+    def __getitem__(self, pairs: Pairs) -> "Separations":
+        return Separations(self.detailed[pairs], self.overall[pairs])
+
+    def p_values(self) -> Floats:
+        """Either may show a difference, so each gets half of the significance level."""
+        return np.minimum(2 * np.fmin(self.detailed.p_values(), self.overall.p_values()), 1)
+
+
+@dataclass(frozen=True)
+class Standard:
+    """What a family of pairs is held to.
+
+    Attributes:
+        level: A pair differs if its p is under this, which keeps the false discovery rate at 5%.
+        margin: A pair is alike if its separation is surely under this.
+    """
+
+    level: float
+    margin: float
+
+    @classmethod
+    def of(cls, family: Separations) -> "Standard":
+        """Follow Benjamini and Hochberg (1995). The margin is at most half of what is usual for pairs that differ."""
+        p_values = family.p_values()
+        ordered = np.sort(p_values[~np.isnan(p_values)])
+        least = SIGNIFICANCE_LEVEL / max(len(ordered), 1)
+        levels = least * np.arange(1, len(ordered) + 1)
+        level = levels[ordered < levels].max(initial=least)
+        different = np.maximum(family.detailed.value, family.overall.value)[p_values < level]
+        margin = min(LARGEST_MARGIN, np.median(different) / 2) if len(different) else LARGEST_MARGIN
+        return cls(float(level), float(margin))
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """A pair is different if `low` is over 0, alike if `high` is under the margin, and otherwise undecided."""
+
+    separations: Separations
+    standard: Standard
+
+    @classmethod
+    def of(cls, separations: Separations, family: Flags) -> "Verdicts":
+        """`family` marks the pairs whose false discoveries are counted together."""
+        return cls(separations, Standard.of(separations[family]))
+
+    def __getitem__(self, pairs: Pairs) -> "Verdicts":
+        return Verdicts(self.separations[pairs], self.standard)
+
+    @cached_property
+    def aspects(self) -> dict[str, Floats]:
+        """Where a difference is sure and the overall part exceeds the whole, that is the better estimate."""
+        detailed, overall = self.separations.detailed, self.separations.overall
+        is_overall = self.is_different & (overall.value > detailed.value)
+        return {name: np.where(is_overall, overall.aspects[name], own) for name, own in detailed.aspects.items()}
+
+    @cached_property
+    def value(self) -> Floats:
+        return np.asarray(sum(self.aspects.values()))
+
+    @cached_property
+    def _tests(self) -> list[tuple[Estimates, Floats]]:
+        """Each kind of estimate, with its critical values."""
+        both = self.separations.detailed, self.separations.overall
+        return [(own, own.critical_values(self.standard.level / 2)) for own in both]
+
+    @cached_property
+    def low(self) -> Floats:
+        detailed, overall = (own.lower_bound(critical) for own, critical in self._tests)
+        return np.where(self.is_different, np.maximum(detailed, overall), detailed)
+
+    @cached_property
+    def high(self) -> Floats:
+        return np.maximum(*(own.bound(UPPER_QUANTILE) for own, _ in self._tests))
+
+    @cached_property
+    def is_different(self) -> Flags:
+        return np.asarray(np.logical_or(*(own.value > critical for own, critical in self._tests)))
+
+    @cached_property
+    def is_alike(self) -> Flags:
+        return np.asarray(~self.is_different & (self.high < self.standard.margin))
+
+    @property
+    def words(self) -> Array:
+        return np.array([UNDECIDED, ALIKE, DIFFERENT], dtype=object)[self.is_alike + 2 * self.is_different]
+
+    @property
+    def more_play(self) -> Floats:
+        """For undecided pairs, how many times their play would settle it, if the estimates stayed where they are.
+
+        Errors fall in proportion to the play.
+        """
+        to_differ = np.maximum(*(own.value / critical for own, critical in self._tests))
+        to_be_alike = np.minimum(*(self._error_if_alike(own) / own.error for own, _ in self._tests))
+        times = np.ceil(10 / np.maximum(np.maximum(to_differ, to_be_alike), 1e-6)) / 10
+        return np.where(self.is_different | self.is_alike, np.nan, times)
+
+    def _error_if_alike(self, estimates: Estimates) -> Floats:
+        """Return the error at which the upper bound would be the margin."""
+        margin = self.standard.margin
+        half, room = estimates.growth * margin / 2, np.clip(margin - estimates.value, 0, margin)
+        return np.asarray(np.sqrt(half**2 + (room / UPPER_QUANTILE) ** 2) - half)
