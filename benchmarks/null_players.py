@@ -41,7 +41,9 @@ class Game:
         by_level = policy + 0.7 * rules.normal(size=(max(self.levels, 1), 1, outputs))
         tables = []
         for player in range(first_player, first_player + self.players):
-            count = max(round(self.episodes * 3 ** random.uniform(-1, 1)), 2) if self.unequal else self.episodes
+            count = (
+                max(round(self.episodes * 3 ** random.uniform(-1, 1)), 2) if self.unequal else self.episodes
+            )
             level = np.arange(count) % len(by_level)
             if self.favourites:
                 level = random.choice(self.levels, count, p=random.dirichlet(np.full(self.levels, 0.8)))
@@ -62,7 +64,9 @@ class Game:
         keys, buttons, axes = np.split(policy[situation], [len(KEYS), len(KEYS) + self.buttons], axis=1)
 
         def held(values):
-            return values[np.maximum.accumulate(np.where(random.random(steps) >= self.hold, np.arange(steps), 0))]
+            return values[
+                np.maximum.accumulate(np.where(random.random(steps) >= self.hold, np.arange(steps), 0))
+            ]
 
         columns = {
             "obs_situation": situation,

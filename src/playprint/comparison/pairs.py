@@ -1,4 +1,4 @@
-"""How differently players play, and whether each difference is real."""
+"""The papers' measures between all pairs of players, and their permutation tests."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,18 +6,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from playprint.comparison.coverage import notes_on_sharing, notes_on_states, states_in_use
+from playprint.comparison.coverage import notes_on_sharing, states_in_use
 from playprint.comparison.encoder import Encoder
 from playprint.comparison.permutation import PermutationResult, PermutationTest
-from playprint.comparison.results import Comparison, Neighbour
+from playprint.comparison.permutation_units import UnitRules
+from playprint.comparison.persistence import shortest_independent_block
+from playprint.comparison.results import Measurement
 from playprint.recordings.recording import Recording
 from playprint.recordings.splits import resampling_blocks, runs
 from playprint.recordings.units import UnitKind
 from playprint.style.frechet import frechet_distances
-from playprint.style.measures import Measure, Measured, all_pairs, nearest
+from playprint.style.measures import Measure, Measured, all_pairs
 from playprint.support import workers
 from playprint.support.arrays import Array, Floats, Ints
 from playprint.support.errors import counted
+from playprint.support.statistics import SIGNIFICANCE_LEVEL
 
 USUAL_RESAMPLES = 999
 FEWER_RESAMPLES = 499
@@ -25,10 +28,10 @@ PAIRS_WITH_USUAL_RESAMPLES = 200
 MOST_TESTED_PAIRS = 1000
 
 
-def compare_players(
+def measure_pairs(
     recording: Recording, encoder: Encoder, measure: Measure, resamples: int | None, seed: int
-) -> Comparison:
-    """With `resamples` None, choose how much to test so that it stays quick."""
+) -> tuple[Measurement, list[str]]:
+    """Also return notes. With `resamples` None, choose how much to test so that it stays quick."""
     count = len(recording.players)
     blocks = None if resamples == 0 else resampling_blocks(recording.episodes)
     cut = blocks.cut if blocks else runs(recording.episodes).cut
@@ -37,15 +40,7 @@ def compare_players(
 
     considered = ~np.tri(count, dtype=bool) if measure.is_symmetric else ~np.eye(count, dtype=bool)
     pairs: Ints = np.argwhere(considered & (measured.overlap > 0))
-    notes = [
-        *recording.notes,
-        *notes_on_states(encoder, recording),
-        *notes_on_sharing(encoder, measured, considered),
-    ]
-    if count == 1:
-        notes.append(
-            "There is only one player, so nothing to compare. Name the column of players with --player-column."
-        )
+    notes = list(notes_on_sharing(encoder, measured, considered))
 
     tests = _TestMatrices(count)
     if blocks and len(pairs):
@@ -53,24 +48,25 @@ def compare_players(
             resamples = USUAL_RESAMPLES if len(pairs) <= PAIRS_WITH_USUAL_RESAMPLES else FEWER_RESAMPLES
             if len(pairs) > MOST_TESTED_PAIRS:
                 notes.append(
-                    f"To stay quick, only the {MOST_TESTED_PAIRS:,} closest of {len(pairs):,} pairs were tested, "
-                    f"each player's nearest first. Give --resamples {resamples} to test them all."
+                    f"To stay quick, only the {MOST_TESTED_PAIRS:,} closest of {len(pairs):,} pairs have a "
+                    f"`p_value`. Give --resamples {resamples} for all. Every pair has a verdict."
                 )
                 apart = measured.value if measure.is_distance else -measured.value
                 pairs = closest(pairs, apart, MOST_TESTED_PAIRS)
-        results = _test(PermutationTest(profiles, blocks, measure), pairs, measured, resamples, seed)
+        # One pair alone must be able to pass the adjustment for all of them.
+        wanted_p = max(SIGNIFICANCE_LEVEL / len(pairs), 1 / (1 + resamples))
+        rules = UnitRules(shortest_independent_block(recording, encoder.actions, seed), wanted_p)
+        results = _test(PermutationTest(profiles, blocks, measure, rules), pairs, measured, resamples, seed)
         tested = [_as_recorded(result, recording) for result in results if result]
         rows, columns = pairs[[result is not None for result in results]].T
         tests.fill(rows, columns, tested)
         if measure.is_symmetric:
             tests.fill(columns, rows, tested)
         kinds = Counter(result.permuted for result in tested)
-        notes += _notes_on_tests(kinds, len(pairs) - len(tested), resamples, bool(recording.episodes.levels))
+        notes += _notes_on_tests(kinds, len(pairs) - len(tested), resamples)
 
-    return Comparison(
-        players=list(recording.players),
+    measurement = Measurement(
         measure=measure.name,
-        states=encoder.kind,
         states_in_use=states_in_use(profiles),
         distance=measured.value if measure.is_distance else None,
         similarity=None if measure.is_distance else measured.value,
@@ -81,54 +77,24 @@ def compare_players(
         p_adjusted=tests.p_adjusted,
         permuted=tests.permuted,
         resamples=resamples or 0,
-        notes=notes,
     )
+    return measurement, notes
 
 
-def compare_nearest(recording: Recording, encoder: Encoder, measure: Measure, count: int) -> Comparison:
-    """Return each player's `count` nearest, and no matrix."""
-    names = recording.players
-    profiles = encoder.profiles(recording, runs(recording.episodes).cut, all_scales=not measure.is_distance)
-    neighbours = []
-    for others, values in zip(*nearest(profiles, len(names), measure, count), strict=True):
-        pairs = zip(others, values, strict=True)
-        neighbours.append(
-            [
-                Neighbour(player=names[other], value=float(value))
-                for other, value in pairs
-                if not np.isnan(value)
-            ]
-        )
-    empty = np.empty((0, 0))
-    note = "Only each player's nearest are given, and none is tested. Compare a few players to test them."
-    return Comparison(
-        players=list(names),
-        measure=measure.name,
-        states=encoder.kind,
-        states_in_use=states_in_use(profiles),
-        distance=None,
-        similarity=None,
-        directed=None,
-        overlap=empty,
-        noise=empty,
-        p_value=empty,
-        p_adjusted=empty,
-        permuted=empty,
-        resamples=0,
-        nearest=dict(zip(names, neighbours, strict=True)),
-        notes=[*recording.notes, *notes_on_states(encoder, recording), note],
-    )
-
-
-def compare_latents(recording: Recording, encoder: Encoder) -> Comparison:
-    """Compare by the 2021 paper's Continuous baseline, which ignores the actions."""
+def measure_latents(recording: Recording, encoder: Encoder) -> tuple[Measurement, list[str]]:
+    """Measure by the 2021 paper's Continuous baseline, which ignores the actions."""
     distance = frechet_distances(encoder.gaussians(recording, runs(recording.episodes).cut))
-    undefined = np.full(distance.shape, np.nan)
-    return Comparison(
-        players=list(recording.players),
-        measure="fid",
-        states=encoder.kind,
-        states_in_use=None,
+    note = "fid compares what the players saw, and not what they did."
+    return untested("fid", len(distance), distance=distance), [note]
+
+
+def untested(
+    measure: str, players: int, *, distance: Floats | None = None, states: int | None = None
+) -> Measurement:
+    undefined = np.full((players, players), np.nan)
+    return Measurement(
+        measure=measure,
+        states_in_use=states,
         distance=distance,
         similarity=None,
         directed=None,
@@ -136,9 +102,8 @@ def compare_latents(recording: Recording, encoder: Encoder) -> Comparison:
         noise=undefined,
         p_value=undefined,
         p_adjusted=undefined,
-        permuted=np.full(distance.shape, None),
+        permuted=np.full(undefined.shape, None),
         resamples=0,
-        notes=[*recording.notes, "fid compares what the players saw, not what they did, and is not tested."],
     )
 
 
@@ -179,13 +144,6 @@ def closest(pairs: Ints, apart: Floats, most: int) -> Ints:
     return pairs[np.sort(order[:most])]
 
 
-def unlikeness(comparison: Comparison) -> Floats:
-    """Return the measure as a symmetric distance."""
-    values = comparison.distance if comparison.similarity is None else 1 - comparison.similarity
-    assert values is not None
-    return np.asarray((values + values.T) / 2 * (1 - np.eye(len(values))))
-
-
 def _as_recorded(result: PermutationResult, recording: Recording) -> PermutationResult:
     """Where a recording names no sessions, each episode is one."""
     if result.permuted == "sessions" and recording.episodes.session_names is None:
@@ -193,20 +151,10 @@ def _as_recorded(result: PermutationResult, recording: Recording) -> Permutation
     return result
 
 
-def _notes_on_tests(
-    kinds: Counter[UnitKind], untestable: int, resamples: int, has_levels: bool
-) -> Iterator[str]:
-    within = ", within each level that both played" if has_levels else ""
-    for kind in "sessions", "episodes":
-        if kinds[kind]:
-            yield f"For {counted(kinds[kind], 'pair')}, whole {kind} were permuted{within}."
+def _notes_on_tests(kinds: Counter[UnitKind], untestable: int, resamples: int) -> Iterator[str]:
     if kinds["blocks"]:
-        yield (
-            f"For {counted(kinds['blocks'], 'pair')}, episodes were too few, so long blocks of steps were "
-            f"permuted{within}. That cannot tell a player's style from the mood of one episode."
-        )
+        yield f"For {counted(kinds['blocks'], 'pair')}, `p_value` comes from permuting blocks of steps."
     if untestable:
-        shared = " on levels that both played" if has_levels else ""
-        yield f"For {counted(untestable, 'pair')} there is too little play{shared} for p to reach 0.05."
+        yield f"For {counted(untestable, 'pair')} there is too little play in common for `p_value` to reach 0.05."
     if kinds and resamples < 20:
-        yield f"With {counted(resamples, 'resample')}, p cannot fall under 0.05. Give --resamples 199 or more."
+        yield f"With {counted(resamples, 'resample')}, `p_value` cannot fall under 0.05. Give --resamples 199 or more."

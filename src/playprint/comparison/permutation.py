@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import msgspec
 import numpy as np
 
-from playprint.comparison.permutation_units import Units, choose_units
+from playprint.comparison.permutation_units import UnitRules, Units, choose_units
 from playprint.recordings.splits import Blocks
 from playprint.recordings.units import UnitKind
 from playprint.style import kernels
@@ -25,9 +25,9 @@ class PermutationResult:
 class PermutationTest:
     """A stratified Monte Carlo permutation test, whose statistic is the measure itself."""
 
-    def __init__(self, profiles: Profiles, blocks: Blocks, measure: Measure) -> None:
+    def __init__(self, profiles: Profiles, blocks: Blocks, measure: Measure, rules: UnitRules) -> None:
         """The owners in `profiles` are the blocks."""
-        self.profiles, self.blocks, self.measure = profiles, blocks, measure
+        self.profiles, self.blocks, self.measure, self.rules = profiles, blocks, measure, rules
         self.first_block = np.searchsorted(blocks.player, np.arange(blocks.player[-1] + 2))
         self.first_row = np.searchsorted(profiles.owner, self.first_block)
 
@@ -37,7 +37,7 @@ class PermutationTest:
         """Test two players. Return None where there is too little play for p to reach the significance level."""
         measure, pair = self.measure, np.array([first, second])
         blocks = _ranges(self.first_block, pair)
-        choices = choose_units(self.blocks, blocks)
+        choices = choose_units(self.blocks, blocks, self.rules)
         if not choices:
             return None
         rows = self.profiles.rows(_ranges(self.first_row, pair))

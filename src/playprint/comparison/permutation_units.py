@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -15,6 +16,12 @@ SHORTEST_UNIT = 48
 # Parts of one session resemble each other, so sessions are cut no finer than it takes to reach this p.
 AMPLE_P = 0.005
 _UNSHARED = -1
+
+
+@dataclass(frozen=True)
+class UnitRules:
+    shortest_block: int  # that outlasts the holds
+    wanted_p: float  # finer units are used if coarser ones cannot reach this
 
 
 @dataclass(frozen=True)
@@ -52,7 +59,7 @@ class Units:
         return is_second
 
 
-def choose_units(blocks: Blocks, rows: Ints) -> list[Units]:
+def choose_units(blocks: Blocks, rows: Ints, rules: UnitRules) -> list[Units]:
     """Group two players' blocks (`rows`) into units that let p fall under the significance level, or return none.
 
     Those come first. After them come any coarser units that are too few for a verdict, but can contradict one.
@@ -68,15 +75,21 @@ def choose_units(blocks: Blocks, rows: Ints) -> list[Units]:
     longest = pair.typical_length(session)
     sessions = pair.grouped("sessions", session, level_mix, longest)
 
+    @cache
     def divide(kind: UnitKind) -> Units | None:
+        ample = min(AMPLE_P, rules.wanted_p)
         if kind == "sessions":
-            return sessions if sessions and sessions.smallest_p < SIGNIFICANCE_LEVEL else None
+            return sessions
         if kind == "episodes":
-            return pair.largest_ample(kind, episode, level, longest, pair.typical_length(episode))
+            return pair.largest_ample(kind, episode, level, longest, pair.typical_length(episode), ample)
         block = np.arange(len(rows))
-        return pair.largest_ample(kind, block, level, longest, max(pair.typical_length(block), SHORTEST_UNIT))
+        shortest = max(pair.typical_length(block), SHORTEST_UNIT, rules.shortest_block)
+        return pair.largest_ample(kind, block, level, longest, shortest, ample)
 
-    best = coarsest(divide)
+    def reaching(p: float) -> Units | None:
+        return coarsest(lambda kind: units if (units := divide(kind)) and units.smallest_p < p else None)
+
+    best = reaching(min(rules.wanted_p, SIGNIFICANCE_LEVEL)) or reaching(SIGNIFICANCE_LEVEL)
     if best is None:
         return []
     coarser = []
@@ -102,15 +115,15 @@ class _Pair:
         )
 
     def largest_ample(
-        self, kind: UnitKind, parts: Ints, stratum: Ints, longest: float, shortest: float
+        self, kind: UnitKind, parts: Ints, stratum: Ints, longest: float, shortest: float, ample: float
     ) -> Units | None:
-        """Return the longest units that let p reach `AMPLE_P`, or else those that let it fall lowest."""
+        """Return the longest units that let p reach `ample`, or else those that let it fall lowest."""
         best = None
         for length in _shrinking(longest, shortest):
             units = self.grouped(kind, parts, stratum, length)
             if units and units.smallest_p < (best.smallest_p if best else SIGNIFICANCE_LEVEL):
                 best = units
-            if best and best.smallest_p <= AMPLE_P:
+            if best and best.smallest_p < ample:
                 break
         return best
 

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import TypedDict
 
-from playprint.comparison.results import Comparison
-from playprint.identification.results import LIKELY_STRANGER
+from playprint.comparison.results import Comparison, Separation
 from playprint.insights.results import Habit
 from playprint.support.results import Result
 
@@ -149,10 +148,13 @@ class Verdict:
 
     Attributes:
         manner: "passes" if the judge takes it for its player; "a stranger" if that is likeliest, but the judge thinks
-            it nobody known; "mistaken" if it is taken for another; "undecided" if the judge had too little play.
+            it nobody known; "mistaken" if it is taken for another. It is "undecided" if the judge is too weak to say,
+            or the separation does not bear the judge out.
         skill: "as good", "worse", "better" or "undecided", by its returns. It is None with no reward or success.
         identified_as, probability, stranger_probability: As `identify` gives them.
-        distance: From the clone to one half of its player's play.
+        to_player: The clone's separation from its player, and the verdict on the two.
+        others_separation: The median of the other players' separations from that player.
+        distance: The 2021 paper's, from the clone to one half of its player's play.
         own_distance: From the player's other half to that one.
         others_distance: The median of the same from the other players.
         departures: Where the clone acts differently, as `explain` finds it.
@@ -164,19 +166,14 @@ class Verdict:
     identified_as: str
     probability: float | None
     stranger_probability: float | None
+    to_player: Separation
+    others_separation: float | None
     distance: float | None
     own_distance: float | None
     others_distance: float | None
     clone: Conduct
     player: Conduct
     departures: list[Habit]
-
-
-def manner_of(player: str, identified_as: str, stranger_probability: float | None) -> str:
-    """Put what the judge says into words, however little play it had."""
-    if identified_as != player:
-        return "mistaken"
-    return "a stranger" if (stranger_probability or 0) >= LIKELY_STRANGER else "passes"
 
 
 @dataclass(frozen=True, kw_only=True)

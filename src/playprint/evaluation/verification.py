@@ -1,17 +1,24 @@
 """Whether clones that play on their own pass for their players."""
 
+from dataclasses import replace
+
 import msgspec
 import numpy as np
 
 from playprint.clones.encoding.pipeline import FeaturePipeline
 from playprint.comparison.encoder import Encoder
+from playprint.comparison.results import ALIKE, DIFFERENT, Separation
 from playprint.comparison.settings import DISTANCE
 from playprint.evaluation.behaviour import behaviour_statistics
 from playprint.evaluation.outcomes import compare_outcomes
-from playprint.evaluation.results import Verdict, Verification, manner_of
+from playprint.evaluation.results import Verdict, Verification
 from playprint.identification import matching
 from playprint.identification.identifier import Identifier
+from playprint.identification.results import LIKELY_STRANGER, Match
+from playprint.insights.embeddings import StyleEmbedder
 from playprint.insights.explain.habits import find_habits
+from playprint.insights.separation.separator import Separator
+from playprint.insights.separation.verdicts import Verdicts
 from playprint.recordings.recording import Recording
 from playprint.recordings.splits import Cut, runs
 from playprint.style.measures import against
@@ -55,17 +62,24 @@ def judge(
     }
     departures = dict(zip(pairs, find_habits([all_play, played], list(pairs.values()), seed), strict=True))
     outcomes, notes_on_outcomes = compare_outcomes(all_play, played, list(pairs))
-    is_little_known = dict(
-        zip(people.players, people.episodes.player_steps < LEAST_STEPS_TO_JUDGE, strict=True)
-    )
+    embedder = StyleEmbedder.fit(people, encoder, seed)
+    separator = Separator.fit([embedder, replace(embedder, recording=played, cached=None)], seed)
+    everyone, persons = np.arange(separator.items), np.arange(len(places))
+    separations = Verdicts.of(separator.between(everyone, persons), everyone[:, None] > persons)
+    is_little_known = people.episodes.player_steps < LEAST_STEPS_TO_JUDGE
+    is_indistinct = ~separations.is_different[persons].any(axis=0) & (len(persons) > 1)
     verdicts = {}
     for clone, match in enumerate(identified.matches):
         if (player := places.get(match.unknown)) is not None:
             outcome, skill = outcomes[match.unknown]
+            to_player = separations.of_pair(len(persons) + clone, player)
+            others_separation = _median(separations.value[persons, player])
             verdicts[match.unknown] = Verdict(
                 manner="undecided"
-                if is_little_known[match.unknown]
-                else manner_of(match.unknown, match.player, match.stranger_probability),
+                if is_little_known[player]
+                else _manner(match, to_player, others_separation, bool(is_indistinct[player])),
+                to_player=to_player,
+                others_separation=others_separation,
                 skill=skill,
                 outcome=outcome,
                 identified_as=match.player,
@@ -83,19 +97,40 @@ def judge(
         notes.append(
             f"The people's play has nobody named {listing(unmatched)}, so there is no verdict on them."
         )
-    if little_known := [name for name in verdicts if is_little_known[name]]:
+    if little_known := [name for name in verdicts if is_little_known[places[name]]]:
         notes.append(
             f"The judge has too little play of {listing(little_known)} to go by: under {LEAST_STEPS_TO_JUDGE} steps "
             "that the clones did not learn from. Give it more."
         )
+    if indistinct := [name for name in verdicts if is_indistinct[places[name]] and name not in little_known]:
+        notes.append(
+            f"The judge is weak: in the play that it has, {listing(indistinct)} cannot be told from any other player."
+        )
     if len(people.players) == 1:
-        notes.append("With one player there is nobody to be mistaken for. Go by the distances and the rates.")
+        notes.append(
+            "With one player there is nobody to be mistaken for. Go by the separation and the rates."
+        )
     return Verification(
         players=verdicts,
         judged_from=people.steps,
         step_seconds=people.schema.step_seconds or played.schema.step_seconds,
         notes=notes,
     )
+
+
+def _manner(match: Match, to_player: Separation, others_separation: float | None, is_weak: bool) -> str:
+    """Put what `identify` says into words, where the separation bears it out."""
+    is_stranger = (match.stranger_probability or 0) >= LIKELY_STRANGER
+    if to_player.verdict == ALIKE:
+        return "undecided" if is_stranger else "passes"
+    if match.player != match.unknown or is_stranger:
+        if to_player.verdict != DIFFERENT:
+            return "undecided"
+        return "a stranger" if match.player == match.unknown else "mistaken"
+    is_as_far_as_others = to_player.verdict == DIFFERENT and (to_player.separation or 0) >= (
+        others_separation or 0
+    )
+    return "undecided" if is_weak or is_as_far_as_others else "passes"
 
 
 def _distances(people: Recording, played: Recording, encoder: Encoder) -> tuple[Floats, Floats]:

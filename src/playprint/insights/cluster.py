@@ -1,26 +1,23 @@
-"""Types of player: Ward's clusters of style embeddings, kept if they beat a uniform null and survive resampling."""
+"""Types of player: Ward's clusters by separation, kept if they beat a uniform null, the verdicts and resampling."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import pdist, squareform
 
-from playprint.insights.embeddings import (
-    MOST_PIECES,
-    StyleEmbedder,
-    noise_gram,
-    style_coordinates,
-    unbiased_gram,
-    widest_directions,
-)
 from playprint.insights.results import Clustering, PlayerType
+from playprint.insights.separation.coordinates import filled, style_coordinates, widest_directions
+from playprint.insights.separation.separator import Separator
+from playprint.insights.separation.verdicts import Verdicts
+from playprint.recordings.recording import Recording
 from playprint.support import progress
-from playprint.support.arrays import Floats, Ints, offsets
-from playprint.support.errors import PlayprintError
+from playprint.support.arrays import Floats, Ints
+from playprint.support.errors import PlayprintError, listing
 
-MOST_PLAYERS = MOST_PIECES // 2
+MOST_PLAYERS = 3000
 LEAST_PLAYERS_TO_SPLIT = 4
 MOST_CLUSTERS_PER_SPLIT = 8
 MOST_PLAYERS_PER_TEST = 300
@@ -45,67 +42,75 @@ def require_few_enough(players: int) -> None:
         )
 
 
-def find_types(embedder: StyleEmbedder, seed: int) -> Clustering:
-    """Cluster the players. Types are numbered from the largest, and a single cluster is no type."""
-    recording = embedder.recording
+def find_types(recording: Recording, separator: Separator, seed: int) -> Clustering:
+    """Cluster the players. Types are numbered from the largest. Neither one cluster nor one player is a type."""
     names = recording.players
-    piece_gram = embedder.piece_gram(offsets(recording.episodes.player_steps)[:-1])
-    splitter = _ClusterSplitter(piece_gram, np.random.default_rng(seed))
+    splitter = _ClusterSplitter(separator.among_all(), np.random.default_rng(seed))
     leaves = splitter.leaves(_Cluster(np.arange(len(names)), 1.0))
     clusters = sorted(
         progress.tracked("Finding types", leaves, len(names), lambda one: len(one.members)),
         key=lambda one: (-len(one.members), one.members[0]),
     )
-    types = []
-    if len(clusters) > 1:
-        types = [
-            PlayerType(
-                name=f"type {number}",
-                players=[names[one] for one in members],
-                typical=names[_nearest_to_centroid(splitter.gram, members)],
-                stability=stability,
-            )
-            for number, (members, stability) in enumerate(clusters, 1)
-        ]
-    # A single player has only one coordinate.
-    points = np.pad(widest_directions(splitter.gram, 2), [(0, 0), (0, 1)])
+    types = [
+        PlayerType(
+            name=f"type {number}",
+            players=[names[one] for one in members],
+            typical=names[members[splitter.separation[np.ix_(members, members)].sum(axis=1).argmin()]],
+            stability=stability,
+        )
+        for number, (members, stability) in enumerate(clusters, 1)
+        if len(members) > 1
+    ]
+    notes = [*recording.notes, *separator.notes()]
+    if len(clusters) > 1 and (loners := [names[one.members[0]] for one in clusters[len(types) :]]):
+        notes.append(f"Unlike everyone else, and so of no type: {listing(loners)}.")
+    groups = dict.fromkeys(names, EVERYONE)
+    if len(types) > 1:
+        groups = {name: f"only {name}" for name in names} | {
+            name: one.name for one in types for name in one.players
+        }
+    points = widest_directions(splitter.separation, 2)
     return Clustering(
-        types=types,
-        groups=dict.fromkeys(names, EVERYONE) | {name: one.name for one in types for name in one.players},
-        places={name: (float(x), float(y)) for name, (x, y, *_) in zip(names, points, strict=True)},
-        notes=list(recording.notes),
+        types=types if len(types) > 1 else [],
+        groups=groups,
+        places={name: (float(x), float(y)) for name, (x, y) in zip(names, points, strict=True)},
+        notes=notes,
     )
-
-
-def _nearest_to_centroid(gram: Floats, members: Ints) -> int:
-    """Up to a constant, member i's squared distance from the centroid is gram[i, i] - 2 mean_j gram[i, j]."""
-    own = gram[np.ix_(members, members)]
-    return int(members[np.argmin(own.diagonal() - 2 * own.mean(axis=1))])
 
 
 class _ClusterSplitter:
     """Splits players recursively, so that one distant type cannot hide the gaps between the others."""
 
-    def __init__(self, piece_gram: Floats, random: np.random.Generator) -> None:
-        self.piece_gram = piece_gram  # (players, pieces, players, pieces)
-        self.gram = unbiased_gram(piece_gram)
-        self.noise = noise_gram(piece_gram)
-        self.random = random
+    def __init__(self, verdicts: Verdicts, random: np.random.Generator) -> None:
+        self.verdicts, self.random = verdicts, random
+        self.separation = filled(verdicts.value)
+        self.error = filled(verdicts.separations.detailed.error)
 
     def leaves(self, cluster: _Cluster) -> Iterator[_Cluster]:
         """Yield the parts of the cluster that cannot be split further."""
         members = cluster.members
         among = np.ix_(members, members)
-        points = style_coordinates(self.gram[among], self.noise[among])
+        points = style_coordinates(self.separation[among], self.error[among], self.random)
         if len(members) >= LEAST_PLAYERS_TO_SPLIT and points.size and self._beats_uniform_null(points):
-            _, labels = _best_split(points)
-            stabilities = self._stabilities(members, labels, points.shape[1])
-            if np.average(stabilities, weights=np.bincount(labels)) >= LEAST_STABILITY:
+            labels = self._borne_out(members, _best_split(points)[1])
+            stabilities = self._stabilities(members, labels, points)
+            if labels.any() and np.average(stabilities, weights=np.bincount(labels)) >= LEAST_STABILITY:
                 for label, own in enumerate(stabilities):
                     part = _Cluster(members[labels == label], min(cluster.stability, float(own)))
                     yield from self.leaves(part)
                 return
         yield cluster
+
+    def _borne_out(self, members: Ints, labels: Ints) -> Ints:
+        """Join any two clusters unless most pairs between them are different, and none is alike."""
+        among, membership = np.ix_(members, members), np.eye(labels.max() + 1)[labels]
+        different, alike = (
+            membership.T @ own[among] @ membership
+            for own in (self.verdicts.is_different, self.verdicts.is_alike)
+        )
+        sizes = membership.sum(axis=0)
+        are_joined = (alike > 0) | (different <= np.outer(sizes, sizes) / 2)
+        return np.asarray(connected_components(are_joined, directed=False)[1][labels])
 
     def _beats_uniform_null(self, points: Floats) -> bool:
         """Test the best silhouette against uniform samples with the same spread along each principal axis.
@@ -130,10 +135,10 @@ class _ClusterSplitter:
                 return False
         return True
 
-    def _stabilities(self, members: Ints, labels: Ints, components: int) -> Floats:
+    def _stabilities(self, members: Ints, labels: Ints, points: Floats) -> Floats:
         """Return each cluster's stability (Hennig, 2007), shape (clusters,).
 
-        Some of the players are clustered again, on some of their play. A cluster A scores its best Jaccard index,
+        Some of the players are clustered again, each moved by as much as sampling could. A cluster A scores its best Jaccard index,
         |A and B| / |A or B|, among the new clusters B. The mean is over the resamples that hold any of A.
 
         Args:
@@ -141,25 +146,20 @@ class _ClusterSplitter:
         """
         clusters = labels.max() + 1
         size = min(max(round(RESAMPLED_SHARE * len(members)), clusters), MOST_PLAYERS_PER_TEST)
+        # Along the noisiest direction, two points' errors give a separation D the variance growth * error * D.
+        error = np.median(self.error[np.ix_(members, members)], axis=1, keepdims=True)
+        deviation = np.sqrt(self.verdicts.separations.detailed.growth * error / 8)
         best_jaccards = []
         for _ in range(RESAMPLES):
             kept = self.random.choice(len(members), size, replace=False)
-            points = widest_directions(self._resampled_gram(members[kept]), components)
-            new_labels = fcluster(linkage(points, "ward"), clusters, "maxclust") - 1
+            moved = self.random.normal(points, deviation)[kept]
+            new_labels = fcluster(linkage(moved, "ward"), clusters, "maxclust") - 1
             both = np.bincount(labels[kept] * clusters + new_labels, minlength=clusters**2)
             both = both.reshape(clusters, clusters)
             either = both.sum(axis=0) + both.sum(axis=1, keepdims=True) - both
             jaccard = both / np.maximum(either, 1)
             best_jaccards.append(np.ma.masked_array(jaccard.max(axis=1), mask=~both.any(axis=1)))
         return np.asarray(np.ma.stack(best_jaccards).mean(axis=0).filled(0))
-
-    def _resampled_gram(self, players: Ints) -> Floats:
-        """Return `unbiased_gram` from a random three quarters of each player's pieces, shape (players, players)."""
-        everyone, pieces = self.piece_gram.shape[:2]
-        chosen = self.random.random((len(players), pieces)).argsort(axis=1)[:, : max(pieces * 3 // 4, 2)]
-        rows = (players[:, None] * pieces + chosen).ravel()
-        flat = self.piece_gram.reshape(everyone * pieces, -1)[np.ix_(rows, rows)]
-        return unbiased_gram(flat.reshape(*chosen.shape, *chosen.shape))
 
 
 def _best_split(points: Floats) -> tuple[float, Ints]:

@@ -11,6 +11,8 @@ from playprint.insights.embeddings import StyleEmbedder
 from playprint.insights.explain.habits import find_habits
 from playprint.insights.human_likeness import human_likeness
 from playprint.insights.results import Detection, Suspect
+from playprint.insights.separation.separator import Separator
+from playprint.insights.separation.verdicts import Verdicts
 from playprint.recordings.recording import Recording
 from playprint.recordings.splits import Windows
 from playprint.support.arrays import Floats, Ints, rows_by_group
@@ -21,6 +23,7 @@ LEAST_PEOPLE, MOST_PEOPLE = 3, 200
 LEAST_STEPS = 16  # of a person who counts
 LONGEST_WINDOW = 4096
 DEVIATION_FLOOR = 0.002  # nats a step, so that a statistic on which all people agree cannot decide alone
+TIED_SCORES = 0.01  # leaving a person out moves a score a little, even where all play the same
 NOTABLE_Z = 3.0
 MOST_REASONS = 3
 DISCLAIMER = "This is evidence and not proof: an unusual person ranks high too, and a good clone may not."
@@ -55,7 +58,8 @@ def require_enough(people: Recording) -> None:
 def detect_suspects(embedder: StyleEmbedder, suspects: Recording, seed: int) -> Detection:
     """Rank each suspect's anomaly score among those of the people, whose play is the embedder's recording.
 
-    p = (1 + people who score as high) / (1 + people), as in conformal prediction (Vovk et al., 2005).
+    p = (1 + people who score as high) / (1 + people), as in conformal prediction (Vovk et al., 2005). A person
+    whom the suspect is alike with counts as scoring as high.
     """
     people = embedder.recording
     lengths = _window_lengths(people, suspects)
@@ -63,6 +67,9 @@ def detect_suspects(embedder: StyleEmbedder, suspects: Recording, seed: int) -> 
     everyone = range(len(people.players))
     contrasts = [(len(everyone) + suspect, everyone, "people") for suspect in range(len(lengths))]
     habits = find_habits([people, suspects], contrasts, seed)
+    separator = Separator.fit([embedder, suspects_embedder], seed)
+    separations = separator.between(len(everyone) + np.arange(len(lengths)), np.array(everyone))
+    verdicts = Verdicts.of(separations, np.ones((len(lengths), len(everyone)), bool))
     found = {}
     for length, chosen in rows_by_group(lengths):
         peoples_windows = Windows.of(people.episodes, length, seed, MOST_PEOPLE)
@@ -73,14 +80,18 @@ def detect_suspects(embedder: StyleEmbedder, suspects: Recording, seed: int) -> 
         likeness = human_likeness(embedder.encoder, people, peoples_windows, suspects, windows, seed)
         for suspect, rows in rows_by_group(windows.player):
             score = float(_anomaly_scores(z_scores[rows]).mean())
-            above = null.people_above(score)
+            above = max(null.people_above(score), count * float(verdicts.is_alike[suspect].mean()))
+            nearest = int(np.argsort(verdicts.value[suspect])[0])
+            to_nearest = verdicts.of_pair(suspect, nearest)
             found[suspects.players[suspect]] = Suspect(
                 score=score,
-                rank=1 + round(above),
+                rank=1 + max(round(above), int(verdicts.is_alike[suspect].any())),
                 people=count,
                 p_value=(1 + above) / (1 + count),
                 smallest_p=1 / (1 + count),
                 steps=length,
+                nearest=None if to_nearest.separation is None else people.players[nearest],
+                to_nearest=to_nearest,
                 peoples_scores=null.peoples_scores(),
                 reasons=[
                     *_reasons(null.views, z_scores[rows].mean(axis=0)),
@@ -143,7 +154,7 @@ class _NullDistribution:
 
     def people_above(self, score: float) -> float:
         """Return how many people score as high. Each counts by the share of their windows that do."""
-        return float(((self.scores >= score) / np.bincount(self.player)[self.player]).sum())
+        return float(((self.scores >= score - TIED_SCORES) / np.bincount(self.player)[self.player]).sum())
 
     def peoples_scores(self) -> list[float]:
         return [float(self.scores[rows].mean()) for _, rows in rows_by_group(self.player)]

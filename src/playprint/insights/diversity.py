@@ -3,17 +3,11 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from playprint.comparison.settings import SIMILARITY
-from playprint.insights.embeddings import (
-    MOST_PIECES,
-    StyleEmbedder,
-    noise_gram,
-    style_coordinates,
-    unbiased_gram,
-)
+from playprint.insights.embeddings import StyleEmbedder
 from playprint.insights.results import Diversity
+from playprint.insights.separation.separator import Separator
 from playprint.recordings.recording import Recording
 from playprint.recordings.splits import Cut
 from playprint.style.measures import all_pairs
@@ -21,10 +15,8 @@ from playprint.support.arrays import Floats, Ints, changes
 from playprint.support.errors import PlayprintError
 
 UNITS = ("episode", "session", "player")
-MOST_UNITS = MOST_PIECES // 2
+MOST_UNITS = 3000
 HORIZON = 1024  # styles count as different as far as this many steps would tell them apart
-ERROR_WIDENING = 12  # squared errors of a point that are added to the kernel's bandwidth
-FEW_STEPS = 100  # in the mean unit
 NORMAL_QUANTILE = 1.96  # for a 95% interval
 
 
@@ -41,7 +33,9 @@ def unit_starts(recording: Recording, by: str) -> Ints:
     return starts
 
 
-def measure_diversity(embedder: StyleEmbedder, by: str, threshold: float, scale: float | None) -> Diversity:
+def measure_diversity(
+    embedder: StyleEmbedder, by: str, threshold: float, scale: float | None, seed: int
+) -> Diversity:
     """Count the distinct units, and estimate the effective number of styles among them.
 
     A unit is distinct if its similarity to every earlier one is under `threshold` (Lin, Chiu and Wu, 2024).
@@ -54,16 +48,17 @@ def measure_diversity(embedder: StyleEmbedder, by: str, threshold: float, scale:
     profiles = encoder.profiles(recording, Cut(starts, np.arange(len(starts))), all_scales=True)
     similarity = all_pairs(profiles, len(starts), replace(encoder.measure(SIMILARITY), width=scale)).value
 
-    # A very short unit is all noise, and would drown the styles of the rest.
-    lengths = np.diff(starts, append=recording.steps)
-    is_long_enough = lengths >= np.median(lengths) / 2
-    piece_gram = embedder.piece_gram(starts)[is_long_enough][:, :, is_long_enough]
-    points = style_coordinates(unbiased_gram(piece_gram), noise_gram(piece_gram))
-    effective, interval = _effective_number(points, _squared_error(piece_gram, points))
+    separator = Separator.fit(
+        [embedder], seed, [np.searchsorted(starts, recording.episodes.starts[:-1], "right") - 1]
+    )
+    effective, interval, undecided = _effective_number(separator)
 
-    notes = list(recording.notes)
-    if recording.steps < FEW_STEPS * len(starts):
-        notes.append(f"The {by}s are short, so few styles can show. Try a larger unit with --by.")
+    notes = [*recording.notes, *separator.notes(by)]
+    if undecided > 0.5:
+        larger = "" if by == "player" else " Try a larger unit with --by."
+        notes.append(
+            f"{undecided:.0%} of the pairs are undecided, and count as one style, so there may be more.{larger}"
+        )
     return Diversity(
         by=by,
         count=len(starts),
@@ -76,34 +71,34 @@ def measure_diversity(embedder: StyleEmbedder, by: str, threshold: float, scale:
     )
 
 
-def _squared_error(piece_gram: Floats, points: Floats) -> float:
-    """Return the median squared standard error of a point: the total variance of its pieces, over their number.
+def _effective_number(separator: Separator) -> tuple[float, tuple[float, float], float]:
+    """Return the diversity of order 2 (Leinster and Cobbold, 2012), its interval, and the share of undecided pairs.
 
-    Args:
-        piece_gram: Shape (units, pieces, units, pieces).
-        points: Principal coordinates, shape (units, components). The pieces are projected onto the same axes.
+    diversity = 1 / mean(Z), where Z[i, j] = exp(-separation * HORIZON / 8) if the two are different, and else 1. That
+    approximates the Bhattacharyya coefficient of two styles' runs of `HORIZON` steps. Pairs that share no level
+    are taken to be like the rest.
+
+    The interval is a jackknife's on the logarithm. Its upper end also takes undecided pairs at their estimates.
     """
-    projected = piece_gram.mean(axis=3) @ (points / (points**2).sum(axis=0))  # (units, pieces, components)
-    return float(np.median(projected.var(axis=1, ddof=1).sum(axis=1)) / projected.shape[1])
+    count = separator.items
+    sure, likely, compared, undecided = np.zeros((4, count))
+    for rows, verdicts in separator.in_turn():
+        is_compared = ~np.isnan(verdicts.value)
+        similarity = np.exp(-np.maximum(verdicts.value, 0) * HORIZON / 8)
+        sure[rows] = np.where(verdicts.is_different, similarity, 1).sum(axis=1, where=is_compared)
+        likely[rows] = np.where(verdicts.is_alike, 1, similarity).sum(axis=1, where=is_compared)
+        compared[rows] = is_compared.sum(axis=1)
+        undecided[rows] = count - 1 - (verdicts.is_different | verdicts.is_alike).sum(axis=1)
+    if not compared.any():
+        return 1.0, (1.0, float(count)), float(count > 1)
 
+    def diversity(units: int, mean_similarity: Floats) -> Floats:
+        return np.asarray(units / (1 + (units - 1) * mean_similarity))
 
-def _effective_number(points: Floats, squared_error: float) -> tuple[float, tuple[float, float]]:
-    """Return the diversity of order 2 (Leinster and Cobbold, 2012), and a 95% jackknife interval on its logarithm.
-
-    diversity = 1 / mean(Z), where Z[i, j] = exp(-|x[i] - x[j]|^2 / (8 / HORIZON + ERROR_WIDENING * squared_error)).
-
-    With no error, Z approximates the Bhattacharyya coefficient of two styles' runs of `HORIZON` steps. The second
-    term keeps two noisy estimates of one style similar.
-
-    Args:
-        points: The x, shape (units, components).
-    """
-    count = len(points)
-    if not points.size:
-        return 1.0, (1.0, 1.0)
-    bandwidth = 8 / HORIZON + ERROR_WIDENING * squared_error
-    similarity = np.exp(-cdist(points, points, "sqeuclidean") / bandwidth)
-    effective = count**2 / similarity.sum()
-    leave_one_out = np.log((count - 1) ** 2 / (similarity.sum() - 2 * similarity.sum(axis=1) + 1))
-    factor = np.exp(NORMAL_QUANTILE * np.sqrt((count - 1) * leave_one_out.var()))
-    return float(effective), (float(max(effective / factor, 1)), float(min(effective * factor, count)))
+    effective, most = (float(diversity(count, own.sum() / compared.sum())) for own in (sure, likely))
+    others = compared.sum() - 2 * compared
+    leave_one_out = diversity(count - 1, (sure.sum() - 2 * sure) / np.maximum(others, 1))[others > 0]
+    spread = np.sqrt((count - 1) * np.log(leave_one_out).var()) if len(leave_one_out) else 0.0
+    factor = float(np.exp(NORMAL_QUANTILE * spread))
+    interval = max(effective / factor, 1.0), float(min(most * factor, count))
+    return effective, interval, float(undecided.sum() / count / (count - 1))

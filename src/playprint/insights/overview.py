@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from playprint.comparison.encoder import Encoder
-from playprint.comparison.pairs import closest, unlikeness
-from playprint.comparison.results import Comparison
+from playprint.comparison.pairs import closest
+from playprint.comparison.results import DIFFERENT, Comparison
 from playprint.insights.cluster import MOST_PLAYERS, find_types
 from playprint.insights.embeddings import StyleEmbedder
 from playprint.insights.explain.habits import Contrast, find_habits
 from playprint.insights.results import Clustering, Explanation
 from playprint.insights.segment import find_changes
+from playprint.insights.separation.separator import Separator
 from playprint.recordings.recording import Recording
 from playprint.recordings.stretches import renamed
 from playprint.support.results import Result
@@ -18,29 +18,30 @@ MOST_CARDS, MOST_PAIRS, MOST_TIMELINES = 500, 600, 60
 
 
 def player_overview(
-    recording: Recording, encoder: Encoder, comparison: Comparison, seed: int
+    embedder: StyleEmbedder, separator: Separator, comparison: Comparison, seed: int
 ) -> list[Result]:
-    """Explain each player and the closest pairs, find types, and segment the play of a few players."""
+    """Explain the differences that were found, find types, and segment the play of a few players."""
+    recording = embedder.recording
     names, count = recording.players, len(recording.players)
     if comparison.nearest is not None or not 1 < count <= MOST_PLAYERS:
         return []
+    is_different = comparison.verdict == DIFFERENT
     contrasts: list[Contrast] = [
         (one, np.delete(np.arange(count), one).tolist(), "the others")
-        for one in range(min(count, MOST_CARDS))
+        for one in np.flatnonzero(is_different.any(axis=1))[:MOST_CARDS].tolist()
     ]
-    pairs = closest(np.argwhere(~np.tri(count, dtype=bool)), unlikeness(comparison), MOST_PAIRS).tolist()
+    pairs = closest(np.argwhere(np.triu(is_different)), comparison.separation, MOST_PAIRS).tolist()
     habits = find_habits(
         [recording], contrasts + [(one, [other], names[other]) for one, other in pairs], seed
     )
     sides = [(names[one], None) for one, _, _ in contrasts] + [
         (names[one], names[other]) for one, other in pairs
     ]
-    embedder = StyleEmbedder.fit(recording, encoder, seed)
     results: list[Result] = [
         Explanation(player=one, against=other, habits=own, notes=[])
         for (one, other), own in zip(sides, habits, strict=True)
     ]
-    results.append(find_types(embedder, seed))
+    results.append(find_types(recording, separator, seed))
     if count <= MOST_TIMELINES:
         results.append(find_changes(embedder, seed))
     return results

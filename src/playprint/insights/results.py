@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from playprint.comparison.results import Separation
 from playprint.support.results import Result
 
 
@@ -86,6 +87,8 @@ class PlayerType:
 class Clustering(Result):
     """`types` is empty if none are stable. `groups` gives each player's type, or else "everyone".
 
+    Beside types, a player who is unlike all the others has the group "only NAME".
+
     `places` has each player's coordinates along the first two principal axes of style.
     """
 
@@ -140,6 +143,7 @@ class Suspect:
         score: How many of people's standard deviations it lies from them. A typical person has about 1.
         rank: 1 if it is more unusual than every person.
         p_value: The chance that a person would rank as high. It cannot fall under `smallest_p`.
+        nearest, to_nearest: The person with the least separation from it, and the verdict on the two.
     """
 
     score: float
@@ -148,6 +152,8 @@ class Suspect:
     p_value: float
     smallest_p: float
     steps: int
+    nearest: str | None
+    to_nearest: Separation
     peoples_scores: list[float]
     reasons: list[str]
     habits: list[Habit]

@@ -1,4 +1,4 @@
-"""A matrix of distances as an order, as a map, and as a test of transitivity."""
+"""A matrix of separations as an order, as a map, and as a test of transitivity."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,11 +9,9 @@ from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.spatial.distance import pdist, squareform
 from scipy.stats import spearmanr
 
-from playprint.comparison.pairs import unlikeness
-from playprint.comparison.results import Comparison
-from playprint.insights.embeddings import widest_directions
+from playprint.comparison.results import ALIKE, DIFFERENT, Comparison
+from playprint.insights.separation.coordinates import filled, widest_directions
 from playprint.support.arrays import Flags, Floats, Ints
-from playprint.support.statistics import SIGNIFICANCE_LEVEL
 
 MOST_IN_TRIANGLES = 300
 MOST_OPTIMALLY_ORDERED = 200
@@ -40,29 +38,24 @@ class DistanceMap:
 
     @cached_property
     def distances(self) -> Floats:
-        """Two players who share no state count as far apart as the furthest pair."""
-        values = unlikeness(self.comparison)
-        filled = np.nan_to_num(values, nan=float(np.nanmax(values, initial=0)))
-        np.fill_diagonal(filled, 0)
-        return np.asarray(filled)
+        """The roots of the separations, which are squared distances."""
+        return np.sqrt(np.maximum(filled(self.comparison.separation), 0))
 
     @cached_property
-    def distances_to_others(self) -> Floats:
-        """The distances with an infinite diagonal, so that nobody is their own nearest."""
-        return self.distances + np.diag(np.full(len(self.distances), np.inf))
+    def nearest(self) -> Ints:
+        """Each player's nearest other."""
+        apart = np.nan_to_num(self.comparison.separation, nan=np.finfo(float).max)
+        np.fill_diagonal(apart, np.inf)
+        return np.asarray(apart.argmin(axis=1))
 
     @cached_property
     def is_different(self) -> Flags:
-        return np.asarray(self._p_adjusted < SIGNIFICANCE_LEVEL)
+        return np.asarray(self.comparison.verdict == DIFFERENT)
 
     @cached_property
     def is_alike(self) -> Flags:
-        """Tested, and not significantly different. An untested pair is neither alike nor different."""
-        return np.asarray(self._p_adjusted >= SIGNIFICANCE_LEVEL)
-
-    @property
-    def _p_adjusted(self) -> Floats:
-        return np.asarray(np.fmin(self.comparison.p_adjusted, self.comparison.p_adjusted.T))
+        """Nobody counts as alike with themselves."""
+        return np.asarray((self.comparison.verdict == ALIKE) & ~np.eye(len(self.is_different), dtype=bool))
 
     @cached_property
     def order(self) -> Ints:
@@ -77,18 +70,8 @@ class DistanceMap:
 
     @cached_property
     def coordinates(self) -> Floats:
-        """Classical multidimensional scaling (Torgerson, 1952), shape (players, 2).
-
-        These are the two leading eigenvectors of the doubly centred matrix -(d - c)^2 / 2, each scaled by the
-        root of its eigenvalue. Sampling noise adds about the same to every distance d, so c, which is 90% of the
-        smallest distance, is taken off first.
-        """
-        offset = 0.0
-        if len(self.distances) > 2:
-            offset = 0.9 * squareform(self.distances).min(initial=np.inf)
-        reduced = np.maximum(self.distances - offset, 0)
-        leading = widest_directions(-(reduced**2) / 2, 2)
-        return np.pad(leading, [(0, 0), (0, 1)])[:, :2]  # one player has only one eigenvector
+        """Classical multidimensional scaling, shape (players, 2)."""
+        return widest_directions(filled(self.comparison.separation), 2)
 
     def rank_correlation(self) -> float | None:
         """Return Spearman's correlation between the distances on the map and the true ones, if both vary."""
@@ -109,7 +92,7 @@ class DistanceMap:
         return TriangleCheck(failed, checked=count * (count - 1) * (count - 2) // 6)
 
     def check_transitivity(self) -> TransitivityCheck:
-        """Of the cases where A is like B, B is like C, and A and C were tested, count those where they differ."""
+        """Of the cases where A is like B, B is like C, and A and C are decided, count those where they differ."""
         links = self.is_alike.astype(np.float32)
         cases = np.triu(links @ links, 1) * (self.is_different | self.is_alike)
         failures = cases * self.is_different

@@ -109,6 +109,16 @@ def nearest(profiles: Profiles, owners: int, measure: Measure, count: int) -> tu
     return np.vstack(best), np.vstack(values)
 
 
+def to_chosen(profiles: Profiles, measure: Measure, chosen: Ints) -> Floats:
+    """Return the measure from each owner to those in its row of `chosen`."""
+    sweep = _Sweep(profiles, len(chosen), measure)
+
+    def work(queries: Ints) -> Floats:
+        return np.take_along_axis(sweep.rows(queries).value, chosen[queries], axis=1)
+
+    return np.vstack(list(workers.each("Comparing", work, _tasks(len(chosen)))))
+
+
 class _Rows(NamedTuple):
     """Some queries' part of `Measured`."""
 

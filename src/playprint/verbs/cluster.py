@@ -9,6 +9,7 @@ from playprint.identification.model import Model
 from playprint.insights.cluster import find_types, require_few_enough
 from playprint.insights.overview import type_overview
 from playprint.insights.results import Clustering
+from playprint.insights.separation.separator import Separator
 from playprint.support.errors import require_at_least
 from playprint.support.files import PathLike, require_writable, written_atomically
 from playprint.verbs.encoders import embedder_for
@@ -37,7 +38,7 @@ def cluster(
         require_writable(Path(out), force)
     recording = read(play, options)
     require_few_enough(len(recording.players))
-    result = find_types(embedder_for(recording, model, seed), seed)
+    result = find_types(recording, Separator.fit([embedder_for(recording, model, seed)], seed), seed)
     if out is not None:
         with written_atomically(Path(out)) as file:
             file.write(msgspec.json.format(result.to_json().encode()))

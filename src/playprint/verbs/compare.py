@@ -1,16 +1,17 @@
 from typing import TYPE_CHECKING, Any, Unpack
 
-from playprint.comparison.pairs import compare_latents, compare_nearest, compare_players
 from playprint.comparison.results import Comparison
 from playprint.comparison.settings import COMPARISONS, MeasureSettings, StateSettings
 from playprint.formats.options import ReadOptions
 from playprint.formats.reading import Play, read
+from playprint.insights.compare import compare_nearest, compare_players
+from playprint.insights.separation.separator import Separator
 from playprint.states.hsd.design import Training
 from playprint.support.errors import PlayprintError, require_at_least, require_choice
 from playprint.support.files import PathLike
 from playprint.support.results import Result
 from playprint.support.workers import spread_over
-from playprint.verbs.encoders import encoder_for
+from playprint.verbs.encoders import embedder_for
 from playprint.verbs.reporting import check_report, write_report
 
 if TYPE_CHECKING:
@@ -44,8 +45,8 @@ def compare(
     """Measure how differently players play, and whether each difference is real.
 
     Args:
-        measure: "distance", "similarity", "bhattacharyya" or "fid".
-        resamples: Permutations for each pair; 0 skips the tests. By default, as many as stay quick.
+        measure: The papers' measure to give beside separation: "distance", "similarity", "bhattacharyya" or "fid".
+        resamples: Permutations for that measure's p-values; 0 skips them. By default, as many as stay quick.
         nearest: Give so many of each player's nearest, and no matrix. By default 5 for over 2,000 players, else 0.
 
     The other arguments are described in `playprint.verbs`.
@@ -62,20 +63,24 @@ def compare(
     check_report(report, force)
     with spread_over(scheduler):
         recording = read(play, options)
-        encoder = encoder_for(recording, model, state_settings, measure)
-        if nearest is None and not resamples and len(recording.players) > MOST_IN_A_MATRIX:
+        embedder = embedder_for(recording, model, seed, state_settings, measure)
+        separator = Separator.fit([embedder], seed)
+        if (
+            nearest is None
+            and not resamples
+            and len(recording.players) > MOST_IN_A_MATRIX
+            and measure != "fid"
+        ):
             nearest = USUAL_NEAREST
-        if measure == "fid":
-            result = compare_latents(recording, encoder)
-        elif nearest:
-            result = compare_nearest(recording, encoder, encoder.measure(measure_settings), nearest)
+        if nearest:
+            result = compare_nearest(embedder, separator, measure_settings, nearest)
         else:
-            result = compare_players(recording, encoder, encoder.measure(measure_settings), resamples, seed)
+            result = compare_players(embedder, separator, measure_settings, resamples, seed)
 
     def overview() -> list[Result]:
         from playprint.insights.overview import player_overview
 
-        return player_overview(recording, encoder, result, seed)
+        return player_overview(embedder, separator, result, seed)
 
     write_report(report, result, overview)
     return result

@@ -2,14 +2,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from playprint.clones.collection import FILE_NAME
-from playprint.comparison.encoder import Encoder
-from playprint.comparison.pairs import compare_players
-from playprint.comparison.settings import DISTANCE, usual_settings
+from playprint.comparison.settings import DISTANCE
 from playprint.evaluation.results import Demo
+from playprint.insights.compare import compare_players
 from playprint.insights.overview import player_overview
+from playprint.insights.separation.separator import Separator
 from playprint.support.errors import require_at_least
 from playprint.support.files import PathLike, require_writable
 from playprint.verbs.clone import clone
+from playprint.verbs.encoders import embedder_for
 from playprint.verbs.read import read
 from playprint.verbs.record import record
 from playprint.verbs.reporting import check_report, write_report
@@ -44,8 +45,9 @@ def demo(
             require_writable(file, force)
         record("picaboo", steps=RECORDED_STEPS, out=personas, seed=seed, force=force)
         recording = read(personas)
-        encoder = Encoder.fit(recording, usual_settings(seed))
-        comparison = compare_players(recording, encoder, encoder.measure(DISTANCE), None, seed)
+        embedder = embedder_for(recording, None, seed)
+        separator = Separator.fit([embedder], seed)
+        comparison = compare_players(embedder, separator, DISTANCE, None, seed)
         clone(recording, out=clones, seed=seed, force=force)
         verification = verify(
             clones, recording, game="picaboo", steps=VERIFIED_STEPS, out=played, seed=seed, force=force
@@ -57,6 +59,6 @@ def demo(
         write_report(
             report,
             result,
-            lambda: [score(clones, recording), *player_overview(recording, encoder, comparison, seed)],
+            lambda: [score(clones, recording), *player_overview(embedder, separator, comparison, seed)],
         )
     return result

@@ -39,6 +39,6 @@ def diversity(
     recording = read(play, options)
     unit_starts(recording, by)  # refuses play without such units, before anything is fitted
     scale = fitted.similarity_scale if fitted else None
-    result = measure_diversity(embedder_for(recording, fitted, seed), by, threshold, scale)
+    result = measure_diversity(embedder_for(recording, fitted, seed), by, threshold, scale, seed)
     write_report(report, result)
     return result

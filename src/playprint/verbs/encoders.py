@@ -6,14 +6,14 @@ from msgspec.structs import replace
 
 from playprint.comparison.encoder import Encoder
 from playprint.comparison.settings import StateSettings, usual_settings
+from playprint.insights.embeddings import StyleEmbedder
 from playprint.recordings.recording import Recording
 from playprint.support.errors import PlayprintError
 from playprint.support.files import PathLike
 
-# These two are imported where they are used, so that `compare` without a model does not load them.
+# This is imported where it is used, so that `compare` without a model does not load it.
 if TYPE_CHECKING:
     from playprint.identification.model import Model
-    from playprint.insights.embeddings import StyleEmbedder
 
 
 def open_model(model: "Model | PathLike", settings: StateSettings) -> "Model":
@@ -32,14 +32,19 @@ def open_model(model: "Model | PathLike", settings: StateSettings) -> "Model":
     return replace(model, encoder=replace(model.encoder, device=settings.training.device))
 
 
-def embedder_for(recording: Recording, model: "Model | PathLike | None", seed: int) -> "StyleEmbedder":
-    from playprint.insights.embeddings import StyleEmbedder
-
-    if model is None:
-        return StyleEmbedder.fit(recording, Encoder.fit(recording, usual_settings(seed)), seed)
-    model = open_model(model, usual_settings(seed))
-    model.encoder.require_compatible(recording)
-    return StyleEmbedder(recording, model.encoder, model.identifier.ensemble, model.identifier.known)
+def embedder_for(
+    recording: Recording,
+    model: "Model | PathLike | None",
+    seed: int,
+    settings: StateSettings | None = None,
+    measure: str = "likelihood",
+) -> StyleEmbedder:
+    settings = settings or usual_settings(seed)
+    fitted = None if model is None else open_model(model, settings)
+    encoder = encoder_for(recording, fitted, settings, measure)
+    if fitted is None:
+        return StyleEmbedder.fit(recording, encoder, seed)
+    return StyleEmbedder(recording, encoder, fitted.identifier.ensemble, fitted.identifier.known)
 
 
 def encoder_for(

@@ -22,15 +22,20 @@ class NoiseShape(NamedTuple):
     skew: float
 
 
-def noise_shape(pieces: Floats, item: Ints) -> NoiseShape:
-    """`pieces` has shape (pieces, columns), and is sorted by `item`."""
+def noise_shape(pieces: Floats, item: Ints, share_levels: bool = False) -> NoiseShape:
+    """`pieces` has shape (pieces, columns), and is sorted by `item`.
+
+    Args:
+        share_levels: Whether different items' pieces of one number may hold the same levels, whose mean ties them.
+    """
     number = np.arange(len(item)) - first_rows(item)[item]
     seconds = np.flatnonzero(number > 0)[:MOST_CONTRASTS]
     contrasts = pieces[seconds] - pieces[seconds - 1]
     owner, gram = item[seconds], (contrasts @ contrasts.T).astype(float)
     usual = np.bincount(owner, gram.diagonal())[owner] / np.bincount(owner)[owner]
     gram /= np.sqrt(np.outer(usual, usual)) + 1e-30
-    are_independent = np.abs(seconds[:, None] - seconds) > 1
+    place = number[seconds] if share_levels else seconds
+    are_independent = np.abs(place[:, None] - place) > 1
     return NoiseShape(
         _concentrations(gram, are_independent, owner, int(item[-1]) + 1), _skew(gram, are_independent)
     )
@@ -44,7 +49,7 @@ def _concentrations(gram: Floats, are_independent: Flags, owner: Ints, items: in
         return np.array([np.bincount(owner, (term * is_wanted).sum(axis=1), items) for term in terms]) / 2
 
     is_same_item = owner[:, None] == owner
-    own, between = sums(are_independent & is_same_item), sums(~is_same_item).sum(axis=1)
+    own, between = sums(are_independent & is_same_item), sums(are_independent & ~is_same_item).sum(axis=1)
     between *= PRODUCTS_BETWEEN_ITEMS / max(between[1], PRODUCTS_BETWEEN_ITEMS)
     squares, products = own.sum(axis=1) + between
     doubt = 1 / (1 + products) ** 2  # with few products to go by, assume the worst

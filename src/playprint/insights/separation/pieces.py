@@ -167,7 +167,13 @@ def _dealt(group: Ints, unit: Ints, steps: Ints, most: int) -> Ints:
 
 
 def _cells(
-    starts: Ints, item: Ints, piece: Ints, level: Ints, kind: Array, is_testable: Flags, is_across_levels: bool
+    starts: Ints,
+    item: Ints,
+    piece: Ints,
+    level: Ints,
+    kind: Array,
+    is_testable: Flags,
+    is_across_levels: bool,
 ) -> Cells:
     """Each part runs from one of the `starts` to the next. Those whose `piece` is -1 are left out."""
     steps = np.diff(starts)

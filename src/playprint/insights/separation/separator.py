@@ -14,7 +14,7 @@ from playprint.insights.embeddings import StyleEmbedder
 from playprint.insights.separation.pieces import COARSENESS, Cells, Play, cut_into_cells
 from playprint.insights.separation.strata import Stratum
 from playprint.insights.separation.vectors import Vectors, ViewCounts, aspects_of
-from playprint.insights.separation.verdicts import Estimates, Separations
+from playprint.insights.separation.verdicts import Estimates, Separations, Standard, Verdicts
 from playprint.recordings.splits import Cut
 from playprint.support import progress
 from playprint.support.arrays import Ints, offsets, rows_by_group
@@ -22,6 +22,7 @@ from playprint.support.errors import counted
 
 MOST_VALUES = 60_000_000  # in all the cells' vectors
 FEWEST_COLUMNS = 1000
+PAIRS_AT_ONCE = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -68,9 +69,17 @@ class Separator:
     def items(self) -> int:
         return len(self.cells.kind)
 
-    def among_all(self) -> Separations:
+    def among_all(self) -> Verdicts:
         everyone = np.arange(self.items)
-        return self.between(everyone, everyone)
+        return Verdicts.of(self.between(everyone, everyone), everyone[:, None] < everyone)
+
+    def in_turn(self) -> Iterator[tuple[Ints, Verdicts]]:
+        """Yield some items at a time, against all. In a crowd, the standard is set on a sample of the items."""
+        everyone, count = np.arange(self.items), -(-(self.items**2) // PAIRS_AT_ONCE)
+        sample = everyone[::count]
+        standard = Standard.of(self.between(sample, everyone)[sample[:, None] < everyone])
+        for rows in progress.tracked("Comparing", np.array_split(everyone, count), count):
+            yield rows, Verdicts(self.between(rows, everyone), standard)
 
     def between(self, rows: Ints, columns: Ints) -> Separations:
         """`rows` and `columns` are items, in order."""
@@ -79,11 +88,13 @@ class Separator:
     def _averaged(self, strata: list[Stratum], rows: Ints, columns: Ints) -> Estimates:
         """Average over the strata that both items played."""
         shape = len(rows), len(columns)
-        by_aspect = np.zeros((len(self.aspects), *shape))
-        weight, noise, deviation, variance, noise_variance = np.zeros((5, *shape))
+        by_aspect = np.zeros((len(self.aspects), *shape), np.float32)
+        weight, noise, deviation, variance, noise_variance = np.zeros((5, *shape), np.float32)
         for stratum in strata:
             first, second = np.isin(rows, stratum.items), np.isin(columns, stratum.items)
-            own = stratum.between(*(np.searchsorted(stratum.items, side) for side in (rows[first], columns[second])))
+            own = stratum.between(
+                *(np.searchsorted(stratum.items, side) for side in (rows[first], columns[second]))
+            )
             among = (...,) if first.all() and second.all() else np.ix_(first, second)
             by_aspect[:, *among] += own.weight * own.by_aspect
             weight[among] += own.weight

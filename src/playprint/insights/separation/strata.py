@@ -5,6 +5,7 @@ Chen and Qin (2010).
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ from playprint.support.arrays import Floats, Ints, first_rows, group_numbers, ro
 AMPLE_STEPS = 128  # on a level, well past which more play there adds no weight
 LEAST_NOISE_SHARE = 0.25
 LEAST_LENDERS = 3
+POOLED_FREEDOM = 10
+LEAST_NOISE_PER_STEP = 0.1
 
 
 class Distances(NamedTuple):
@@ -116,7 +119,9 @@ class Stratum:
             (squares - own_products).sum(axis=0),
             # Two players who share their levels have one difference on each, and not two.
             coverage / np.maximum(1 - coverage, 1e-9) / 2,
-            noise_shape(pieces.values / piece_share[:, None].astype(np.float32), piece_item),
+            noise_shape(
+                pieces.values / piece_share[:, None].astype(np.float32), piece_item, share_levels=True
+            ),
             np.bincount(item, steps),
             levels,
         )
@@ -137,27 +142,39 @@ class Stratum:
         concentration = self.shape.concentration + (unseen / np.maximum(noise, 1e-12)) ** 2 / 2
         return replace(self, noise=noise, shape=NoiseShape(concentration, self.shape.skew))
 
+    @cached_property
+    def _moderated_noise(self) -> Floats:
+        """A few pieces may agree by luck, so a low estimate is shrunk towards all the items' (Smyth, 2004)."""
+        own = np.maximum(self.noise, 0)
+        pooled = np.average(own * self.steps, weights=self.weight + 1e-9) / self.steps
+        trust = self.freedom / (self.freedom + POOLED_FREEDOM * self.shape.concentration)
+        return np.asarray(
+            np.maximum(own, trust * own + (1 - trust) * pooled) + LEAST_NOISE_PER_STEP / self.steps
+        )
+
     def between(self, rows: Ints, columns: Ints) -> Distances:
         """`rows` and `columns` are sorted places in `items`."""
         products = self.means.products(rows, columns)
-        all_products, coverage = products.sum(axis=0), np.ones(products.shape[1:])
+        all_products, coverage = products.sum(axis=0), np.ones(products.shape[1:], np.float32)
         for level in self.levels:
             first, second = (np.flatnonzero(np.isin(level.places, side)) for side in (rows, columns))
-            among = np.ix_(np.searchsorted(rows, level.places[first]), np.searchsorted(columns, level.places[second]))
+            among = np.ix_(
+                np.searchsorted(rows, level.places[first]), np.searchsorted(columns, level.places[second])
+            )
             products[:, *among] -= level.parts.products(first, second)
             coverage[among] -= np.outer(level.shares[first], level.shares[second])
         products /= np.maximum(coverage, 1e-9)
 
         def of_both(values: Floats) -> Floats:
+            values = values.astype(np.float32)
             return np.asarray(values[..., rows, None] + values[..., None, columns])
 
-        # Nothing is known better than one coin's tosses would tell, however alike the pieces came out.
-        noise = np.maximum(self.noise, 0) + 0.1 / self.steps
+        noise = self._moderated_noise
         apart = of_both(noise)
         paired = apart - 2 * (all_products - products.sum(axis=0))
         return Distances(
             by_aspect=of_both(self.own_products) - 2 * products,
-            weight=np.outer(self.weight[rows], self.weight[columns]) * (coverage > 1e-9),
+            weight=np.outer(self.weight[rows], self.weight[columns]).astype(np.float32) * (coverage > 1e-4),
             noise=np.maximum(paired, LEAST_NOISE_SHARE * apart),
             freedom=apart**2 / of_both(noise**2 / np.maximum(self.freedom, 1e-3)),
             concentration=of_both(noise * self.shape.concentration) / apart,

@@ -36,7 +36,7 @@ class Vectors:
         """Return the inner products of some rows with others, shape (aspects, rows, columns)."""
         first = self.values if len(rows) == len(self.values) else self.values[rows]
         second = self.values if len(columns) == len(self.values) else self.values[columns]
-        return np.array([first[:, own] @ second[:, own].T for own in self.aspects.values()], dtype=float)
+        return np.array([first[:, own] @ second[:, own].T for own in self.aspects.values()])
 
     def summed(self, group: Ints, weight: Floats) -> "Vectors":
         """Return each group's weighted sum of rows."""

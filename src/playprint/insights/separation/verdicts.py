@@ -4,17 +4,17 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import fdtrc, fdtri
+from scipy.special import fdtri
 
+from playprint.comparison.results import ALIKE, DIFFERENT, UNDECIDED, Separation
 from playprint.support.arrays import Array, Flags, Floats
 from playprint.support.statistics import SIGNIFICANCE_LEVEL
 
-DIFFERENT, ALIKE, UNDECIDED = "different", "alike", "undecided"
 LARGEST_MARGIN = 0.02
 UPPER_QUANTILE = 1.96
 MOST_FREEDOM = 200
 
-Pairs = Array | tuple[Array, ...]
+Pairs = Array | tuple[Array | int | slice, ...]
 
 
 @dataclass(frozen=True)
@@ -45,17 +45,14 @@ class Estimates:
 
     @cached_property
     def _null(self) -> tuple[Floats, Array]:
-        freedom = np.clip(np.nan_to_num(self.freedom).round(), 1, MOST_FREEDOM).astype(np.int16)
-        return self.error / np.sqrt(2 * self.skew**2 + 2 / freedom), freedom
-
-    def p_values(self) -> Floats:
-        scale, freedom = self._null
-        return np.asarray(fdtrc(self.skew**-2, freedom, np.maximum(1 + self.value / scale, 0)))
+        freedom = np.clip(np.nan_to_num(self.freedom).round(), 1, MOST_FREEDOM)
+        return self.error / np.sqrt(2 * self.skew**2 + 2 / freedom), freedom.astype(np.int16)
 
     def critical_values(self, level: float) -> Floats:
         """Return the value past which p is under `level`."""
         scale, freedom = self._null
-        return np.asarray(scale * (fdtri(self.skew**-2, np.arange(MOST_FREEDOM + 1), 1 - level)[freedom] - 1))
+        quantiles = fdtri(self.skew**-2, np.arange(MOST_FREEDOM + 1), 1 - level).astype(np.float32)
+        return np.asarray(scale * (quantiles[freedom] - 1))
 
     @property
     def growth(self) -> float:
@@ -83,9 +80,12 @@ class Separations:
     def __getitem__(self, pairs: Pairs) -> "Separations":
         return Separations(self.detailed[pairs], self.overall[pairs])
 
-    def p_values(self) -> Floats:
-        """Either may show a difference, so each gets half of the significance level."""
-        return np.minimum(2 * np.fmin(self.detailed.p_values(), self.overall.p_values()), 1)
+    def exceed(self, level: float) -> Flags:
+        """Either may show a difference, so each gets half of the level."""
+        detailed, overall = (
+            own.value > own.critical_values(level / 2) for own in (self.detailed, self.overall)
+        )
+        return np.asarray(detailed | overall)
 
 
 @dataclass(frozen=True)
@@ -103,12 +103,16 @@ class Standard:
     @classmethod
     def of(cls, family: Separations) -> "Standard":
         """Follow Benjamini and Hochberg (1995). The margin is at most half of what is usual for pairs that differ."""
-        p_values = family.p_values()
-        ordered = np.sort(p_values[~np.isnan(p_values)])
-        least = SIGNIFICANCE_LEVEL / max(len(ordered), 1)
-        levels = least * np.arange(1, len(ordered) + 1)
-        level = levels[ordered < levels].max(initial=least)
-        different = np.maximum(family.detailed.value, family.overall.value)[p_values < level]
+        tested = max(int(np.count_nonzero(~np.isnan(family.detailed.error))), 1)
+        # Lower the level until it is what the pairs that still pass it allow.
+        found = tested
+        while True:
+            level = SIGNIFICANCE_LEVEL * max(found, 1) / tested
+            family = family[family.exceed(level)]
+            if len(family.detailed.error) == found:
+                break
+            found = len(family.detailed.error)
+        different = np.maximum(family.detailed.value, family.overall.value)
         margin = min(LARGEST_MARGIN, np.median(different) / 2) if len(different) else LARGEST_MARGIN
         return cls(float(level), float(margin))
 
@@ -133,7 +137,9 @@ class Verdicts:
         """Where a difference is sure and the overall part exceeds the whole, that is the better estimate."""
         detailed, overall = self.separations.detailed, self.separations.overall
         is_overall = self.is_different & (overall.value > detailed.value)
-        return {name: np.where(is_overall, overall.aspects[name], own) for name, own in detailed.aspects.items()}
+        return {
+            name: np.where(is_overall, overall.aspects[name], own) for name, own in detailed.aspects.items()
+        }
 
     @cached_property
     def value(self) -> Floats:
@@ -156,17 +162,28 @@ class Verdicts:
 
     @cached_property
     def is_different(self) -> Flags:
-        return np.asarray(np.logical_or(*(own.value > critical for own, critical in self._tests)))
+        return self.separations.exceed(self.standard.level)
 
     @cached_property
     def is_alike(self) -> Flags:
         return np.asarray(~self.is_different & (self.high < self.standard.margin))
 
-    @property
+    def of_pair(self, *pair: int) -> Separation:
+        value, low, high, more_play = (
+            float(own[pair]) for own in (self.value, self.low, self.high, self.more_play)
+        )
+        return Separation(
+            separation=None if np.isnan(value) else value,
+            interval=None if np.isnan(high) else (low, high),
+            verdict=self.words[pair],
+            more_play=None if np.isnan(more_play) else more_play,
+        )
+
+    @cached_property
     def words(self) -> Array:
         return np.array([UNDECIDED, ALIKE, DIFFERENT], dtype=object)[self.is_alike + 2 * self.is_different]
 
-    @property
+    @cached_property
     def more_play(self) -> Floats:
         """For undecided pairs, how many times their play would settle it, if the estimates stayed where they are.
 
@@ -174,7 +191,7 @@ class Verdicts:
         """
         to_differ = np.maximum(*(own.value / critical for own, critical in self._tests))
         to_be_alike = np.minimum(*(self._error_if_alike(own) / own.error for own, _ in self._tests))
-        times = np.ceil(10 / np.maximum(np.maximum(to_differ, to_be_alike), 1e-6)) / 10
+        times = np.ceil(10 / np.maximum(np.maximum(to_differ, to_be_alike), 1e-6)).astype(float) / 10
         return np.where(self.is_different | self.is_alike, np.nan, times)
 
     def _error_if_alike(self, estimates: Estimates) -> Floats:

@@ -23,6 +23,12 @@ from playprint.report.figures.canvas import (
 from playprint.support.arrays import Floats
 
 MOST_VALUES_WITH_SHARES = 9
+_MANNER_STYLES = {
+    "passes": ("o", BLUE),
+    "a stranger": ("D", ORANGE),
+    "mistaken": ("s", ORANGE),
+    "undecided": ("o", GREY),
+}
 _METRIC_LABELS = {
     "nll": "NLL (lower is better)",
     "hamming_loss": "Hamming loss (lower)",
@@ -89,19 +95,26 @@ def confusion_heat_maps(matrices: Sequence[ConfusionMatrix]) -> Figure:
     return figure
 
 
-def distances_to_players(result: Verification) -> Figure:
+def separations_from_players(result: Verification) -> Figure:
+    """The scale is that of the separations' roots, on which a small one can still be told from none."""
     names = list(result.players)[:MOST_NAMED]
     verdicts = [result.players[name] for name in names]
     figure, (axes,) = rows_canvas(names)
 
-    def add_points(title: str, distances: list[float | None], marker: str, colour: str) -> None:
-        axes.plot(np.array(distances, float), range(len(names)), marker, color=colour, label=title)
+    def places(separations: Sequence[float | None]) -> Floats:
+        return np.maximum(np.array(separations, float), 0)
 
-    add_points("The player's other play", [verdict.own_distance for verdict in verdicts], "s", GREY)
-    add_points("Other players", [verdict.others_distance for verdict in verdicts], "x", ORANGE)
-    add_points("The clone", [verdict.distance for verdict in verdicts], "o", BLUE)
+    for manner, (marker, colour) in _MANNER_STYLES.items():
+        if rows := [row for row, verdict in enumerate(verdicts) if verdict.manner == manner]:
+            pairs = [verdicts[row].to_player for row in rows]
+            axes.hlines(rows, *np.transpose([places(one.interval or (None, None)) for one in pairs]), colour)
+            separations = places([one.separation for one in pairs])
+            axes.plot(separations, rows, marker, color=colour, label=f"Clone: {manner}", clip_on=False)
+    others = places([verdict.others_separation for verdict in verdicts])
+    axes.plot(others, range(len(names)), "x", color="black", label="Other players")
     axes.set_xlim(left=0)
-    axes.set_xlabel("Distance to the player", size=SMALL_FONT + 1)
-    figure.legend(loc="outside upper center", ncols=3, frameon=False)
+    axes.set_xscale("function", functions=(lambda x: np.sqrt(np.maximum(x, 0)), np.square))
+    axes.set_xlabel("Separation from the player", size=SMALL_FONT + 1)
+    figure.legend(loc="outside upper center", ncols=5, frameon=False, fontsize=SMALL_FONT + 1)
     figure.set_figheight(figure.get_figheight() + LEGEND_INCHES)
     return figure

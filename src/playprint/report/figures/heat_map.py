@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
+from playprint.comparison.results import UNDECIDED
 from playprint.report.distance_map import DistanceMap
 from playprint.report.figures.canvas import MOST_NAMED, SMALL_FONT, canvas, label
 from playprint.support.arrays import Floats
@@ -10,24 +11,27 @@ from playprint.support.arrays import Floats
 ELEMENT_ID = "heat-map"  # by which the page's script finds it
 
 
-def heat_map(values: Floats, distance_map: DistanceMap) -> Figure:
-    """Draw the measure's `values`, shape (players, players), with a dot on each pair that is alike."""
+def heat_map(distance_map: DistanceMap) -> Figure:
+    """Draw the separations, with a dot on each pair that is alike and a dash on each that is undecided."""
     result, order = distance_map.comparison, distance_map.order
     count = len(result.players)
     is_named = count <= MOST_NAMED
     side = float(np.clip(2.6 + 0.22 * count, 3.6, 7.6))
     figure, (axes,) = canvas(side + 1, side)
 
-    shown = np.where(np.eye(count, dtype=bool), np.nan, values)[np.ix_(order, order)]
-    low, high = _colour_range(shown[~np.isnan(shown)])
-    colour_map = "cividis" if result.similarity is None else "cividis_r"
-    image = axes.imshow(shown, colour_map, vmin=low, vmax=high, interpolation="none")
-    bar = figure.colorbar(image, shrink=0.6, label=result.measure.capitalize())
+    shown = np.where(np.eye(count, dtype=bool), np.nan, result.separation)[np.ix_(order, order)]
+    high = _highest_colour(shown[~np.isnan(shown)], result.margin)
+    image = axes.imshow(shown, "cividis", vmin=0, vmax=high, interpolation="none")
+    bar = figure.colorbar(image, shrink=0.6, label="Separation")
     bar.ax.tick_params(labelsize=SMALL_FONT)
 
     rows, columns = np.nonzero(distance_map.is_alike[np.ix_(order, order)])
     dot_area = np.clip((150 / count) ** 2, 0.6, 50)
     axes.scatter(columns, rows, dot_area, "white", edgecolors="black", linewidths=0.4 if is_named else 0.0)
+
+    if is_named:
+        rows, columns = np.nonzero(result.verdict[np.ix_(order, order)] == UNDECIDED)
+        axes.scatter(columns, rows, dot_area, "#c8ccd2", marker="_", linewidths=1.2)
 
     names = [label(result.players[player], 18) for player in order] if is_named else []
     size = SMALL_FONT + 1 if count <= 40 else SMALL_FONT - 2
@@ -42,9 +46,6 @@ def heat_map(values: Floats, distance_map: DistanceMap) -> Figure:
     return figure
 
 
-def _colour_range(values: Floats) -> tuple[float, float]:
-    """Leave out the top 1%, so that an outlier does not wash out the rest. A lone value goes in the middle."""
-    if len(values) > 2 and np.ptp(values):
-        low, high = np.quantile(values, [0, 0.99])
-        return low, high
-    return 0, 2 * values.max(initial=0) or 1
+def _highest_colour(values: Floats, margin: float) -> float:
+    """Leave out the top 1%, so that an outlier does not wash out the rest. What is under the margin stays dark."""
+    return max(float(np.quantile(values, 0.99)) if len(values) else 0.0, 4 * margin)

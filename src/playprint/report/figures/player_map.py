@@ -23,7 +23,10 @@ def player_map(coordinates: Coordinates, types: Sequence[PlayerType]) -> Figure:
     """Among many players, only each type's typical one is named."""
     figure, (axes,) = canvas(9, 5.4)
     are_all_named = len(coordinates) <= MOST_NAMED
-    groups = {kind.name: kind.players for kind in types} or {"": list(coordinates)}
+    groups = {kind.name: kind.players for kind in types}
+    typed = {name for kind in types for name in kind.players}
+    if rest := [name for name in coordinates if name not in typed]:
+        groups["no type"] = rest
     for number, (name, members) in enumerate(groups.items()):
         points = np.array([coordinates[player] for player in members])
         axes.scatter(

@@ -6,9 +6,24 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from playprint.comparison.results import Comparison, Neighbour
+from playprint.comparison.results import (
+    ALIKE,
+    DIFFERENT,
+    SEPARATION_UNIT,
+    UNDECIDED,
+    Comparison,
+    Neighbour,
+    Separation,
+)
 from playprint.report.presenters.base import Presenter
 from playprint.report.sections import Drawing, PageContext, PageSection, Row
+from playprint.report.separation_text import (
+    MOST_TIMES_THE_PLAY,
+    figure,
+    table_fields,
+    with_interval,
+    with_more_play,
+)
 from playprint.report.text import (
     MOST_TERMINAL_ROWS,
     TerminalText,
@@ -17,14 +32,18 @@ from playprint.report.text import (
     decimal,
     note_lines,
 )
-from playprint.support.arrays import Floats
+from playprint.support.arrays import Floats, Ints
 from playprint.support.errors import counted, listing
-from playprint.support.statistics import SIGNIFICANCE_LEVEL
 
 if TYPE_CHECKING:
     from playprint.report.distance_map import DistanceMap
 
-_MATRICES = ("distance", "similarity", "directed", "overlap", "noise", "p_value", "p_adjusted", "permuted")
+MOST_WITH_DETAILS = 200  # players whose pairs' intervals and aspects fit in a page
+_MATRICES = (
+    *("separation", "separation_low", "separation_high", "verdict", "more_play"),
+    *("distance", "similarity", "directed", "overlap", "noise", "p_value", "p_adjusted", "permuted"),
+)
+_VERDICT_PHRASES = {DIFFERENT: "play differently", ALIKE: "play alike", UNDECIDED: "are undecided"}
 
 
 class ComparisonPresenter(Presenter[Comparison]):
@@ -40,25 +59,23 @@ class ComparisonPresenter(Presenter[Comparison]):
             return
         yield self._headline()
         if len(names) > 2:
-            to_others = self._map.distances_to_others
-            nearest = np.unravel_index(to_others.argmin(), to_others.shape)
-            furthest = np.unravel_index(self._map.distances.argmax(), to_others.shape)
-            yield (
-                f"{names[nearest[0]]} and {names[nearest[1]]} are the most alike, "
-                f"and {names[furthest[0]]} and {names[furthest[1]]} the least."
-            )
-            yield f"{names[to_others.min(axis=1).argmax()]} is the furthest from anyone else."
+            yield from self._extremes()
+        if (needed := self._more_play_for_half()) is not None:
+            which = "half of the undecided pairs" if len(names) > 2 else "it"
+            yield f"About {needed:.2g} times the play would settle {which}."
 
     def rows(self) -> list[Row]:
         result = self.result
         if result.nearest is not None:
             return [
                 {"player": name, "other": neighbour.player, result.measure: neighbour.value}
+                | table_fields(neighbour)
                 for name, neighbours in result.nearest.items()
                 for neighbour in neighbours
             ]
         names = result.players
         matrices = {name: matrix for name in _MATRICES if (matrix := getattr(result, name)) is not None}
+        matrices |= {f"separation_in_{name}": matrix for name, matrix in result.aspects.items()}
         return [
             {"player": names[row], "other": names[column]}
             | {name: matrix[row, column] for name, matrix in matrices.items()}
@@ -78,8 +95,8 @@ class ComparisonPresenter(Presenter[Comparison]):
             return
         yield Drawing(
             "Who plays like whom",
-            "Darker pairs are more alike. A white dot marks a pair that was tested, and is within noise.",
-            heat_map(self._values, self._map),
+            f"Darker pairs are nearer. A dot marks a pair that is alike, and a dash one that is undecided. {SEPARATION_UNIT}",
+            heat_map(self._map),
         )
         if len(self.result.players) > 2:
             coordinates = dict(zip(self.result.players, self._map.coordinates, strict=True))
@@ -96,13 +113,6 @@ class ComparisonPresenter(Presenter[Comparison]):
     def has_table(self, is_main: bool) -> bool:
         return is_main and self.result.nearest is not None
 
-    @property
-    def _values(self) -> Floats:
-        """The measure, shape (players, players)."""
-        values = self.result.distance if self.result.similarity is None else self.result.similarity
-        assert values is not None
-        return values
-
     @cached_property
     def _map(self) -> "DistanceMap":
         from playprint.report.distance_map import (
@@ -112,78 +122,104 @@ class ComparisonPresenter(Presenter[Comparison]):
         return DistanceMap(self.result)
 
     def _headline(self) -> str:
-        names = self.result.players
-        different = int(self._map.is_different.sum()) // 2
-        tested = different + int(self._map.is_alike.sum()) // 2
-        if not tested:
-            return f"No difference was tested among the {counted(len(names), 'player')}."
+        names, verdicts = self.result.players, self.result.verdict[self._pairs]
+        if len(names) == 1:
+            return "There is only one player."
         if len(names) == 2:
-            verdict = "play differently, by more than chance" if different else "cannot be told apart"
-            return f"{names[0]} and {names[1]} {verdict}."
+            if verdicts[0] == UNDECIDED:
+                return f"It is undecided whether {names[0]} and {names[1]} play differently."
+            return f"{names[0]} and {names[1]} {_VERDICT_PHRASES[verdicts[0]]}."
+        different, alike, undecided = (np.count_nonzero(verdicts == one) for one in _VERDICT_PHRASES)
         return (
-            f"Among {counted(len(names), 'player')}, {different:,} of the {counted(tested, 'pair')} "
-            "tested play differently by more than chance."
+            f"Among {counted(len(names), 'player')} and their {counted(len(verdicts), 'pair')}: "
+            f"{different:,} different, {alike:,} alike and {undecided:,} undecided."
         )
+
+    def _extremes(self) -> Iterator[str]:
+        """Rank pairs only where some differ. Otherwise the order is noise."""
+        result, names = self.result, self.result.players
+        is_different = result.verdict == DIFFERENT
+        if not is_different.any():
+            return
+        rows, columns = self._pairs
+        nearest = np.nanargmin(result.separation[self._pairs])
+        furthest = np.argmax(np.where(is_different, result.separation, 0)[self._pairs])
+        yield (
+            f"{names[rows[nearest]]} and {names[columns[nearest]]} are the nearest, and "
+            f"{_VERDICT_PHRASES[result.verdict[rows[nearest], columns[nearest]]]}. "
+            f"{names[rows[furthest]]} and {names[columns[furthest]]} are the furthest apart."
+        )
+        if len(unlike_all := np.flatnonzero(is_different.sum(axis=1) == len(names) - 1)):
+            gaps = np.where(is_different, result.separation, np.inf)[unlike_all].min(axis=1)
+            yield f"{names[unlike_all[gaps.argmax()]]} is the furthest from anyone else."
+
+    def _more_play_for_half(self) -> float | None:
+        needed = self.result.more_play[self._pairs]
+        needed = needed[~np.isnan(needed)]
+        return float(np.median(needed)) if len(needed) and np.median(needed) < MOST_TIMES_THE_PLAY else None
+
+    @cached_property
+    def _pairs(self) -> tuple[Ints, Ints]:
+        rows, columns = np.triu_indices(len(self.result.players), 1)
+        return rows, columns
 
     def _text_of_nearest(self, nearest: dict[str, list[Neighbour]]) -> TerminalText:
         rows = [
-            [name, listing(f"{neighbour.player} ({decimal(neighbour.value)})" for neighbour in neighbours)]
+            [name, listing(f"{one.player} ({figure(one.separation)}, {one.verdict})" for one in neighbours)]
             for name, neighbours in islice(nearest.items(), MOST_TERMINAL_ROWS)
         ]
-        yield TextTable(["Player", f"Nearest, by {self.result.measure}"], rows)
+        yield TextTable(["Player", "Nearest, with separation and verdict"], rows)
+        yield TextLine(SEPARATION_UNIT)
         yield from note_lines(self.result.notes)
         if len(nearest) > MOST_TERMINAL_ROWS:
             yield from note_lines(["--json lists every player."])
 
     def _text_of_pairs(self) -> TerminalText:
-        result, values = self.result, self._values
-        if np.array_equal(values, values.T, equal_nan=True):
-            is_listed = ~np.tri(len(values), dtype=bool)
-        else:
-            is_listed = ~np.eye(len(values), dtype=bool)
-        yield TextLine(self._count_of_pairs(result.p_adjusted[is_listed]), "bold")
-
-        dissimilarity = values[is_listed] if result.similarity is None else -values[is_listed]
-        order = np.argsort(dissimilarity, kind="stable")
+        result = self.result
+        yield from self.finding_lines()
+        separations = result.separation[self._pairs]
+        order = np.argsort(separations, kind="stable")
         half = MOST_TERMINAL_ROWS // 2
         if len(order) > MOST_TERMINAL_ROWS:
-            yield TextLine(f"The {half} most and least alike follow; --json has every pair.")
-            order = order[~np.isnan(dissimilarity[order])]
+            yield TextLine(f"The {half} nearest and furthest pairs follow; --json has every pair.")
+            order = order[~np.isnan(separations[order])]
         if len(order) > MOST_TERMINAL_ROWS:
             order = np.concatenate([order[:half], order[-half:]])
         if len(order):
-            headings = ["Player", "Player", result.measure.capitalize(), "Chance", "p", "Adjusted", "Verdict"]
-            rows = [self._pair_cells(row, column) for row, column in np.argwhere(is_listed)[order]]
-            yield TextTable(headings, rows, numeric=range(2, 6))
+            headings = ["Player", "Player", "Separation", result.measure.capitalize(), "Verdict"]
+            rows = [self._pair_cells(*pair) for pair in np.transpose(self._pairs)[order]]
+            yield TextTable(headings, rows, numeric=range(2, 4))
+            yield TextLine(
+                f"{SEPARATION_UNIT} {result.measure.capitalize()} is the papers' measure, noise included."
+            )
         yield from note_lines(result.notes)
-
-    def _count_of_pairs(self, p_adjusted: Floats) -> str:
-        """`p_adjusted` has shape (pairs,), with NaN for those not tested."""
-        counts = [counted(len(self.result.players), "player"), counted(len(p_adjusted), "pair")]
-        if self.result.states_in_use:
-            counts.append(f"{counted(self.result.states_in_use, 'state')} in use")
-        sentences = f"{', '.join(counts)}."
-        if tested := np.count_nonzero(~np.isnan(p_adjusted)):
-            different = np.count_nonzero(p_adjusted < SIGNIFICANCE_LEVEL)
-            sentences += f" Of {tested:,} tested, {different:,} differ by more than chance."
-        return sentences
 
     def _pair_cells(self, row: int, column: int) -> list[str]:
         result = self.result
-        p_adjusted = result.p_adjusted[row, column]
-        if np.isnan(p_adjusted):
-            verdict = "not tested"
-        elif p_adjusted < SIGNIFICANCE_LEVEL:
-            verdict = "different"
-        else:
-            verdict = "within chance"
-        matrices = self._values, result.noise, result.p_value, result.p_adjusted
-        numbers = [decimal(matrix[row, column]) for matrix in matrices]
-        return [result.players[row], result.players[column], *numbers, verdict]
+        low, high, more_play = (
+            float(own[row, column])
+            for own in (result.separation_low, result.separation_high, result.more_play)
+        )
+        pair = Separation(
+            separation=result.separation[row, column],
+            interval=None if np.isnan(high) else (low, high),
+            verdict=result.verdict[row, column],
+            more_play=None if np.isnan(more_play) else more_play,
+        )
+        verdict = with_more_play(pair)
+        if pair.verdict == DIFFERENT and len(result.aspects) > 1:
+            verdict += f", most in {max(result.aspects, key=lambda name: result.aspects[name][row, column])}"
+        measure = result.distance if result.similarity is None else result.similarity
+        assert measure is not None
+        names = result.players[row], result.players[column]
+        return [*names, with_interval(pair), decimal(measure[row, column]), verdict]
 
     def _map_caption(self) -> Iterator[str]:
         from playprint.report.distance_map import MOST_IN_TRIANGLES
 
+        if not self._map.is_different.any():
+            yield "No two players were found to differ, so their places here are chance."
+            return
         if (correlation := self._map.rank_correlation()) is not None:
             yield (
                 f"The map is {_map_quality(correlation)}: "
@@ -201,19 +237,28 @@ class ComparisonPresenter(Presenter[Comparison]):
                 f"A differs from C: for example {', '.join(cases.example)}."
             )
         else:
-            yield "In no tested case is A like B and B like C while A differs from C."
+            yield "In no case is A like B and B like C while A differs from C."
 
     def _pairs_for_script(self) -> dict[str, Any]:
         """Each row of a matrix is one string, to keep the page small."""
+        result = self.result
         verdicts = self._map.is_alike + 2 * self._map.is_different  # places in page.js's VERDICTS
+
+        def packed(matrix: Floats) -> list[str]:
+            return [" ".join(f"{value:.2g}" for value in row) for row in matrix.tolist()]
+
+        has_details = len(result.players) <= MOST_WITH_DETAILS
+        details = {"low": result.separation_low, "high": result.separation_high, "morePlay": result.more_play}
         return {
-            "names": self.result.players,
+            "names": result.players,
             "order": self._map.order.tolist(),
-            "measure": self.result.measure,
-            "values": [" ".join(f"{value:.3g}" for value in row) for row in self._values.tolist()],
+            "values": packed(result.separation),
+            "details": {name: packed(own) for name, own in details.items()} if has_details else None,
+            "aspects": {name: packed(own) for name, own in result.aspects.items() if has_details},
             "verdicts": ["".join(map(str, row)) for row in verdicts.tolist()],
-            "nearest": self._map.distances_to_others.argmin(axis=1).tolist(),
+            "nearest": self._map.nearest.tolist(),
             "alike": self._map.is_alike.sum(axis=1).tolist(),
+            "different": self._map.is_different.sum(axis=1).tolist(),
         }
 
 

@@ -4,6 +4,7 @@ from itertools import islice
 from playprint.insights.results import Detection, Suspect
 from playprint.report.presenters.base import Presenter, plain_fields
 from playprint.report.sections import Drawing, PageContext, Row
+from playprint.report.separation_text import table_fields
 from playprint.report.text import (
     MOST_TERMINAL_ROWS,
     TerminalText,
@@ -43,13 +44,15 @@ class DetectionPresenter(Presenter[Detection]):
             likeness = {
                 f"likeness_{key}": value for key, value in plain_fields(suspect.human_likeness).items()
             }
-            rows.append({"suspect": name} | plain_fields(suspect) | likeness)
+            rows.append(
+                {"suspect": name} | plain_fields(suspect) | table_fields(suspect.to_nearest) | likeness
+            )
         return rows
 
     def text(self) -> TerminalText:
         yield from self.finding_lines()
         shown = dict(islice(self.result.suspects.items(), MOST_TERMINAL_ROWS))
-        headings = ["Suspect", "Score", "Rank", "p", "Likeness", "Random", "In common"]
+        headings = ["Suspect", "Score", "Rank", "p", "Likeness", "Random", "In common", "Nearest person"]
         rows = [[name, *_suspect_cells(suspect)] for name, suspect in shown.items()]
         yield TextTable(headings, rows, numeric=range(1, 7))
         yield TextLine(
@@ -86,4 +89,5 @@ def _suspect_cells(suspect: Suspect) -> list[str]:
         ratio,
         decimal(likeness.random),
         percent(likeness.overlap),
+        f"{suspect.nearest} ({suspect.to_nearest.verdict})" if suspect.nearest else "-",
     ]

@@ -3,15 +3,15 @@ from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from typing import Any, Literal
 
-from playprint.evaluation.results import Conduct, Verdict, Verification, manner_of
+from playprint.evaluation.results import Conduct, Verdict, Verification
 from playprint.report.presenters.base import Presenter, plain_fields
 from playprint.report.sections import Drawing, PageContext, Row
+from playprint.report.separation_text import figure, table_fields, with_interval
 from playprint.report.text import (
     MOST_TERMINAL_ROWS,
     TerminalText,
     TextLine,
     TextTable,
-    decimal,
     note_lines,
     percent,
 )
@@ -26,16 +26,14 @@ class VerificationPresenter(Presenter[Verification]):
 
     def findings(self) -> Iterator[str]:
         players = self.result.players
-        outcomes = [
-            manner_of(name, one.identified_as, one.stranger_probability) for name, one in players.items()
-        ]
-        identified = len(players) - outcomes.count("mistaken")
+        manners = Counter(verdict.manner for verdict in players.values())
+        identified = sum(verdict.identified_as == name for name, verdict in players.items())
         yield (
             f"{identified:,} of {counted(len(players), 'clone')} are taken for their player, "
-            f"and {outcomes.count('passes'):,} of those pass as no stranger."
+            f"and {manners['passes']:,} pass for them."
         )
-        if undecided := sum(verdict.manner == "undecided" for verdict in players.values()):
-            yield f"For {counted(undecided, 'clone')} that is only a guess, since the judge had too little play."
+        if undecided := manners["undecided"]:
+            yield f"For {counted(undecided, 'clone')} the judge is too weak to say, or the separation disagrees with it."
         skills = Counter(verdict.skill for verdict in players.values() if verdict.skill)
         if skills:
             counts = [
@@ -47,7 +45,10 @@ class VerificationPresenter(Presenter[Verification]):
 
     def rows(self) -> list[Row]:
         return [
-            {"player": name} | plain_fields(verdict) | _outcome_fields(verdict)
+            {"player": name}
+            | plain_fields(verdict)
+            | table_fields(verdict.to_player)
+            | _outcome_fields(verdict)
             for name, verdict in self.result.players.items()
         ]
 
@@ -56,11 +57,12 @@ class VerificationPresenter(Presenter[Verification]):
         shown = dict(islice(self.result.players.items(), MOST_TERMINAL_ROWS))
         yield _outcome_table(shown)
         yield TextLine("Each is an episode's mean, with its 95% interval. The player's is in brackets.")
-        headings = ["Clone of", "Taken for", "Probability", "Stranger", "Distance", "Own", "Others"]
+        headings = ["Clone of", "Taken for", "Probability", "Stranger", "Separation", "Others", "Verdict"]
         rows = [[name, *_verdict_cells(verdict)] for name, verdict in shown.items()]
-        yield TextTable(headings, rows, numeric=range(2, 7))
+        yield TextTable(headings, rows, numeric=range(2, 6))
         yield TextLine(
-            "Distances are to the player: from the clone, from their own other play, and from other players."
+            "Separations are from the player: the clone's, and the median of the other players'. "
+            "A clone may differ measurably and still pass."
         )
         yield _beside_players(shown, self._outcome_statistics)
         yield _beside_players(shown, self._action_statistics)
@@ -74,10 +76,10 @@ class VerificationPresenter(Presenter[Verification]):
         yield from note_lines(self.result.notes)
 
     def drawings(self, context: PageContext) -> Iterator[Drawing]:
-        from playprint.report.figures.clones import distances_to_players
+        from playprint.report.figures.clones import separations_from_players
 
-        caption = "A perfect clone would lie on its player's square."
-        yield Drawing("Clones left to play", caption, distances_to_players(self.result))
+        caption = "The player is at 0. Each line is a clone's interval, which reaches 0 unless the clone is found to differ."
+        yield Drawing("Clones left to play", caption, separations_from_players(self.result))
 
     def has_table(self, is_main: bool) -> bool:
         return True
@@ -144,9 +146,9 @@ def _verdict_cells(verdict: Verdict) -> list[str]:
         verdict.identified_as,
         percent(verdict.probability),
         percent(verdict.stranger_probability),
-        decimal(verdict.distance),
-        decimal(verdict.own_distance),
-        decimal(verdict.others_distance),
+        with_interval(verdict.to_player),
+        figure(verdict.others_separation),
+        verdict.to_player.verdict,
     ]
 
 

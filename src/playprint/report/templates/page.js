@@ -1,6 +1,6 @@
 "use strict";
 
-const VERDICTS = ["were not tested", "are within noise of each other", "differ by more than chance"];
+const VERDICTS = ["are undecided", "play alike", "play differently"];
 
 function wirePairs(panel, pairs) {
   const choices = [...panel.querySelectorAll("select")];
@@ -10,9 +10,20 @@ function wirePairs(panel, pairs) {
   }
 
   function describe(row, column) {
-    const value = pairs.values[row].split(" ")[column];
-    const measured = value === "nan" ? "they share no state" : `${pairs.measure} ${value}`;
-    return row === column ? "are the same player" : `${VERDICTS[pairs.verdicts[row][column]]} (${measured})`;
+    if (row === column) return "are the same player";
+    const entry = (matrix) => Number(matrix[row].split(" ")[column]);
+    const [verdict, value] = [VERDICTS[pairs.verdicts[row][column]], entry(pairs.values)];
+    if (Number.isNaN(value)) return `${verdict}: they have too little play in common.`;
+    if (!pairs.details || Number.isNaN(entry(pairs.details.high))) return `${verdict} (separation ${value}).`;
+    const { low, high, morePlay } = pairs.details;
+    let text = `${verdict} (separation ${value}, between ${entry(low)} and ${entry(high)}).`;
+    if (entry(morePlay) < 100) text += ` About ${entry(morePlay)} times the play would settle it.`;
+    if (verdict === VERDICTS[2]) {
+      const parts = Object.entries(pairs.aspects).map(([name, matrix]) => [name, entry(matrix)]);
+      parts.sort((first, second) => second[1] - first[1]);
+      text += ` By aspect: ${parts.map((part) => part.join(" ")).join(", ")}.`;
+    }
+    return text;
   }
 
   function show(row, column) {
@@ -21,7 +32,8 @@ function wirePairs(panel, pairs) {
     const wanted = `${Math.min(row, column)} ${Math.max(row, column)}`;
     const explanations = [...panel.querySelectorAll("[data-explains]")];
     for (const one of explanations) one.hidden = one.dataset.explains !== wanted;
-    document.getElementById("unexplained").hidden = row === column || explanations.some((one) => !one.hidden);
+    document.getElementById("unexplained").hidden =
+      pairs.verdicts[row][column] !== "2" || explanations.some((one) => !one.hidden);
   }
 
   const cells = document.getElementById("heat-map");

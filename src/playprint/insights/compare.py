@@ -1,0 +1,109 @@
+"""How differently players play: separation and its verdicts, with one of the papers' measures beside them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from playprint.comparison.coverage import notes_on_states, states_in_use
+from playprint.comparison.pairs import measure_latents, measure_pairs, untested
+from playprint.comparison.results import ALIKE, Comparison, Neighbour
+from playprint.comparison.settings import DISTANCE, MeasureSettings
+from playprint.insights.embeddings import StyleEmbedder
+from playprint.insights.separation.separator import Separator
+from playprint.insights.separation.verdicts import Verdicts
+from playprint.recordings.splits import runs
+from playprint.style import measures
+from playprint.support.arrays import Floats
+from playprint.support.errors import counted
+
+DECIMALS = 6  # far finer than any interval
+
+
+def compare_players(
+    embedder: StyleEmbedder, separator: Separator, settings: MeasureSettings, resamples: int | None, seed: int
+) -> Comparison:
+    recording, encoder = embedder.recording, embedder.encoder
+    if settings.name == "fid":
+        measurement, notes = measure_latents(recording, encoder)
+    else:
+        measurement, notes = measure_pairs(recording, encoder, encoder.measure(settings), resamples, seed)
+    verdicts = separator.among_all()
+    if apart := np.count_nonzero(np.triu(np.isnan(verdicts.value), 1)):
+        where = " on a level that both played" if recording.episodes.levels else ""
+        notes.insert(0, f"In {counted(apart, 'pair')} there is too little play{where} to measure separation.")
+    return Comparison(
+        players=list(recording.players),
+        states=encoder.kind,
+        notes=[*_notes(embedder, separator), *notes],
+        **_matrices(verdicts),
+        **measurement,
+    )
+
+
+def compare_nearest(
+    embedder: StyleEmbedder, separator: Separator, settings: MeasureSettings, count: int
+) -> Comparison:
+    """Return each player's `count` nearest, and no matrix. They are by separation, unless another measure is asked for."""
+    recording, encoder, names = embedder.recording, embedder.encoder, embedder.recording.players
+    measure = encoder.measure(settings)
+    profiles = encoder.profiles(recording, runs(recording.episodes).cut, all_scales=not measure.is_distance)
+    by_measure = None if settings == DISTANCE else measures.nearest(profiles, len(names), measure, count)
+    chosen, separations = [], []
+    for rows, verdicts in separator.in_turn():
+        others = (
+            by_measure[0][rows]
+            if by_measure
+            else np.argsort(verdicts.value, axis=1, kind="stable")[:, :count]
+        )
+        own = verdicts[np.arange(len(rows))[:, None], others]
+        chosen += list(others.copy())
+        separations += [
+            [own.of_pair(row, place) for place in range(others.shape[1])] for row in range(len(rows))
+        ]
+    values = by_measure[1] if by_measure else measures.to_chosen(profiles, measure, np.array(chosen))
+    nearest = {
+        name: [
+            Neighbour(player=names[other], value=float(value), **vars(pair))
+            for other, value, pair in zip(*row, strict=True)
+            if (not np.isnan(value) if by_measure else pair.separation is not None)
+        ]
+        for name, *row in zip(names, chosen, values, separations, strict=True)
+    }
+    return Comparison(
+        players=list(names),
+        states=encoder.kind,
+        nearest=nearest,
+        notes=list(_notes(embedder, separator)),
+        **_matrices(verdicts[:0, :0]),
+        **untested(measure.name, 0, states=states_in_use(profiles)),
+    )
+
+
+def _matrices(verdicts: Verdicts) -> dict[str, Any]:
+    def tidied(matrix: Floats, diagonal: float = 0) -> Floats:
+        rounded = matrix.astype(float).round(DECIMALS)
+        np.fill_diagonal(rounded, diagonal)
+        return rounded
+
+    words = verdicts.words.copy()
+    np.fill_diagonal(words, ALIKE)
+    return {
+        "separation": tidied(verdicts.value),
+        "separation_low": tidied(verdicts.low),
+        "separation_high": tidied(verdicts.high),
+        "aspects": {name: tidied(own) for name, own in verdicts.aspects.items()},
+        "verdict": words,
+        "more_play": tidied(verdicts.more_play, np.nan),
+        "margin": verdicts.standard.margin,
+    }
+
+
+def _notes(embedder: StyleEmbedder, separator: Separator) -> Iterator[str]:
+    recording = embedder.recording
+    yield from recording.notes
+    yield from notes_on_states(embedder.encoder, recording)
+    if len(recording.players) == 1:
+        yield "There is only one player, so nothing to compare. Name the column of players with --player-column."
+    else:
+        yield from separator.notes()
