@@ -24,10 +24,12 @@ def report_of(verb, folder, *play, **options):
 
 
 def test_a_comparison_clicks_through_and_keeps_names_as_text(tmp_path):
-    with report_of(playprint.compare, tmp_path, scripted(ann=0.3, bob=0.3, **{NAME: -0.3})) as page:
+    with report_of(
+        playprint.compare, tmp_path, scripted(steps=400, ann=0.3, bob=0.3, **{NAME: -0.3})
+    ) as page:
         assert (
             page.inner_text("h1")
-            == "Among 3 players, 2 of the 3 pairs tested play differently by more than chance."
+            == "Among 3 players and their 3 pairs: 2 different, 1 alike and 0 undecided."
         )
         assert page.locator("#players h3").all_inner_texts() == [NAME, "ann", "bob"]
         assert not page.locator("img").count()
@@ -39,10 +41,12 @@ def test_a_comparison_clicks_through_and_keeps_names_as_text(tmp_path):
             box["y"] + box["height"] * (order.index(2) + 0.5) / 3,
         )
         assert re.search(
-            r"differ by more than chance.*differs from bob\s+When place is", page.inner_text("#pair"), re.S
+            r"play differently.*By aspect: choices.*differs from bob\s+When place is",
+            page.inner_text("#pair"),
+            re.S,
         )
         page.locator("#players button").nth(1).click()
-        assert "within noise" in page.inner_text("#pair strong")
+        assert "play alike" in page.inner_text("#pair strong")
 
 
 @pytest.mark.parametrize("count", [1, 2, 500])
@@ -93,8 +97,8 @@ def test_figures(tmp_path):
 
 def test_triangles_and_chains_by_hand():
     distance = np.array([[0, 1, 3, 2], [1, 0, 1, 2], [3, 1, 0, 2], [2, 2, 2, 0.0]])
-    p = np.where(distance == 0, np.nan, np.where(distance == 1, 0.5, 0.01))
-    given = {"players": list("abcd"), "distance": distance, "p_adjusted": p}
+    verdict = np.where(distance <= 1, "alike", "different")
+    given = {"players": list("abcd"), "separation": distance**2, "verdict": verdict}
     geometry = DistanceMap(Comparison(**dict.fromkeys(Comparison.__annotations__) | given))
     assert (geometry.check_triangles(), geometry.check_transitivity()) == ((1, 4), (1, 1, ["a", "b", "c"]))
 

@@ -19,7 +19,7 @@ from playprint.style.frechet import frechet_distances
 from playprint.style.measures import Measure, Measured, all_pairs
 from playprint.support import workers
 from playprint.support.arrays import Array, Floats, Ints
-from playprint.support.errors import counted
+from playprint.support.errors import counted, listing
 from playprint.support.statistics import SIGNIFICANCE_LEVEL
 
 USUAL_RESAMPLES = 999
@@ -49,7 +49,7 @@ def measure_pairs(
             if len(pairs) > MOST_TESTED_PAIRS:
                 notes.append(
                     f"To stay quick, only the {MOST_TESTED_PAIRS:,} closest of {len(pairs):,} pairs have a "
-                    f"`p_value`. Give --resamples {resamples} for all. Every pair has a verdict."
+                    f"p-value. Give --resamples {resamples} for all. Every pair has a verdict."
                 )
                 apart = measured.value if measure.is_distance else -measured.value
                 pairs = closest(pairs, apart, MOST_TESTED_PAIRS)
@@ -152,9 +152,13 @@ def _as_recorded(result: PermutationResult, recording: Recording) -> Permutation
 
 
 def _notes_on_tests(kinds: Counter[UnitKind], untestable: int, resamples: int) -> Iterator[str]:
-    if kinds["blocks"]:
-        yield f"For {counted(kinds['blocks'], 'pair')}, `p_value` comes from permuting blocks of steps."
+    permuted = {"sessions": "whole sessions", "episodes": "whole episodes", "blocks": "blocks of steps"}
+    if kinds:
+        counts = listing(
+            f"{permuted[kind]} in {counted(count, 'pair')}" for kind, count in kinds.most_common()
+        )
+        yield f"The p-values of the papers' measure, which --json gives, come from permuting {counts}."
     if untestable:
-        yield f"For {counted(untestable, 'pair')} there is too little play in common for `p_value` to reach 0.05."
+        yield f"For {counted(untestable, 'pair')} there is too little play in common for such a p-value to reach 0.05."
     if kinds and resamples < 20:
-        yield f"With {counted(resamples, 'resample')}, `p_value` cannot fall under 0.05. Give --resamples 199 or more."
+        yield f"With {counted(resamples, 'resample')}, p cannot fall under 0.05. Give --resamples 199 or more."

@@ -67,7 +67,7 @@ def judge(
     everyone, persons = np.arange(separator.items), np.arange(len(places))
     separations = Verdicts.of(separator.between(everyone, persons), everyone[:, None] > persons)
     is_little_known = people.episodes.player_steps < LEAST_STEPS_TO_JUDGE
-    is_indistinct = ~separations.is_different[persons].any(axis=0) & (len(persons) > 1)
+    is_indistinct = (separations.is_different[persons].sum(axis=0) == 0) & (len(persons) > 1)
     verdicts = {}
     for clone, match in enumerate(identified.matches):
         if (player := places.get(match.unknown)) is not None:

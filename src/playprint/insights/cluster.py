@@ -138,8 +138,8 @@ class _ClusterSplitter:
     def _stabilities(self, members: Ints, labels: Ints, points: Floats) -> Floats:
         """Return each cluster's stability (Hennig, 2007), shape (clusters,).
 
-        Some of the players are clustered again, each moved by as much as sampling could. A cluster A scores its best Jaccard index,
-        |A and B| / |A or B|, among the new clusters B. The mean is over the resamples that hold any of A.
+        Some of the players are clustered again, each moved by as much as sampling could. A cluster A scores its best
+        Jaccard index, |A and B| / |A or B|, among the new clusters B. The mean is over resamples that hold any of A.
 
         Args:
             members, labels: The players and their clusters, shape (members,).

@@ -31,11 +31,11 @@ def compare_players(
     verdicts = separator.among_all()
     if apart := np.count_nonzero(np.triu(np.isnan(verdicts.value), 1)):
         where = " on a level that both played" if recording.episodes.levels else ""
-        notes.insert(0, f"In {counted(apart, 'pair')} there is too little play{where} to measure separation.")
+        notes.append(f"In {counted(apart, 'pair')} there is too little play{where} to measure separation.")
     return Comparison(
         players=list(recording.players),
         states=encoder.kind,
-        notes=[*_notes(embedder, separator), *notes],
+        notes=list(_notes(embedder, separator, notes)),
         **_matrices(verdicts),
         **measurement,
     )
@@ -44,7 +44,7 @@ def compare_players(
 def compare_nearest(
     embedder: StyleEmbedder, separator: Separator, settings: MeasureSettings, count: int
 ) -> Comparison:
-    """Return each player's `count` nearest, and no matrix. They are by separation, unless another measure is asked for."""
+    """Return each player's `count` nearest, and no matrix: by separation, unless another measure is asked for."""
     recording, encoder, names = embedder.recording, embedder.encoder, embedder.recording.players
     measure = encoder.measure(settings)
     profiles = encoder.profiles(recording, runs(recording.episodes).cut, all_scales=not measure.is_distance)
@@ -74,7 +74,7 @@ def compare_nearest(
         players=list(names),
         states=encoder.kind,
         nearest=nearest,
-        notes=list(_notes(embedder, separator)),
+        notes=list(_notes(embedder, separator, [])),
         **_matrices(verdicts[:0, :0]),
         **untested(measure.name, 0, states=states_in_use(profiles)),
     )
@@ -99,10 +99,11 @@ def _matrices(verdicts: Verdicts) -> dict[str, Any]:
     }
 
 
-def _notes(embedder: StyleEmbedder, separator: Separator) -> Iterator[str]:
+def _notes(embedder: StyleEmbedder, separator: Separator, on_measures: list[str]) -> Iterator[str]:
     recording = embedder.recording
     yield from recording.notes
     yield from notes_on_states(embedder.encoder, recording)
+    yield from on_measures
     if len(recording.players) == 1:
         yield "There is only one player, so nothing to compare. Name the column of players with --player-column."
     else:

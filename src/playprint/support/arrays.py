@@ -57,6 +57,11 @@ def first_rows(groups: Ints) -> Ints:
     return np.unique(groups, return_index=True)[1]
 
 
+def sums_by(group: Ints, values: Array) -> Floats:
+    """Return the sum of each group's values, for groups numbered from 0."""
+    return np.bincount(group, values).astype(float, copy=False)
+
+
 def offsets(lengths: Ints) -> Ints:
     """Return where each of these lengths starts when laid end to end, and then the total."""
     return np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)

@@ -11,7 +11,17 @@ import numpy as np
 
 from playprint.recordings.episodes import Episodes
 from playprint.recordings.splits import Cut
-from playprint.support.arrays import Array, Flags, Floats, Ints, first_rows, group_numbers, offsets, spans
+from playprint.support.arrays import (
+    Array,
+    Flags,
+    Floats,
+    Ints,
+    first_rows,
+    group_numbers,
+    offsets,
+    spans,
+    sums_by,
+)
 
 COARSENESS = {"blocks": 0, "episodes": 1, "levels": 1, "sessions": 2}  # of what pieces are made of
 
@@ -65,13 +75,13 @@ class Play:
 
     def has_enough(self, unit: Ints, stratum: Ints) -> Flags:
         """Say for each item whether most of its play is in strata that it played in several units."""
-        return np.asarray(self.replayed_steps(unit, stratum) >= np.bincount(self.item, self.steps) / 2)
+        return np.asarray(self.replayed_steps(unit, stratum) >= sums_by(self.item, self.steps) / 2)
 
     def replayed_steps(self, unit: Ints, stratum: Ints) -> Floats:
         group = group_numbers(self.item, stratum)
         part = group_numbers(group, unit)
-        is_replayed = effective_number(group[first_rows(part)], np.bincount(part, self.steps))
-        return np.bincount(self.item, self.steps * (is_replayed >= LEAST_EFFECTIVE_UNITS)[group])
+        is_replayed = effective_number(group[first_rows(part)], sums_by(part, self.steps))
+        return sums_by(self.item, self.steps * (is_replayed >= LEAST_EFFECTIVE_UNITS)[group])
 
 
 @dataclass(frozen=True)
@@ -97,7 +107,7 @@ class Cells:
 
 def effective_number(group: Ints, sizes: Array) -> Floats:
     """Return how many equal parts each group's parts are worth (Kish, 1965)."""
-    return np.asarray(np.bincount(group, sizes) ** 2 / np.maximum(np.bincount(group, sizes**2.0), 1e-12))
+    return np.asarray(sums_by(group, sizes) ** 2 / np.maximum(sums_by(group, sizes**2.0), 1e-12))
 
 
 def cut_into_cells(play: Play, shortest_block: int) -> Cells:
@@ -158,9 +168,9 @@ def _within_levels(play: Play, most_pieces: int, shortest_block: int) -> Cells:
 def _dealt(group: Ints, unit: Ints, steps: Ints, most: int) -> Ints:
     """Deal each group's units, in order, into at most `most` pieces of about equal size. Return each row's."""
     part = group_numbers(group, unit)
-    sizes, owner = np.bincount(part, steps), group[first_rows(part)]
+    sizes, owner = sums_by(part, steps), group[first_rows(part)]
     first_part, totals = first_rows(owner)[owner], np.bincount(owner, sizes)[owner]
-    middles = np.cumsum(sizes) - sizes / 2 - offsets(sizes)[first_part]
+    middles = np.cumsum(sizes) - sizes / 2 - (np.cumsum(sizes) - sizes)[first_part]
     is_few = np.bincount(owner)[owner] <= most
     piece = np.where(is_few, np.arange(len(sizes)) - first_part, middles / totals * most)
     return np.asarray(piece.astype(np.int64)[part])

@@ -13,7 +13,7 @@ import numpy as np
 from playprint.insights.separation.noise import NoiseShape, noise_shape
 from playprint.insights.separation.pieces import effective_number
 from playprint.insights.separation.vectors import Vectors
-from playprint.support.arrays import Floats, Ints, first_rows, group_numbers, rows_by_group
+from playprint.support.arrays import Floats, Ints, first_rows, group_numbers, rows_by_group, sums_by
 
 AMPLE_STEPS = 128  # on a level, well past which more play there adds no weight
 LEAST_NOISE_SHARE = 0.25
@@ -63,12 +63,12 @@ class Stratum:
     def of_level(cls, vectors: Vectors, item: Ints, steps: Ints) -> "Stratum":
         """The arguments have an entry for each cell."""
         items, place = np.unique(item, return_inverse=True)
-        totals = np.bincount(place, steps)
+        totals = sums_by(place, steps)
         share = steps / totals[place]
         means = vectors.summed(place, share)
         squares = means.squares()
-        same_piece = np.array([np.bincount(place, own * share**2) for own in vectors.squares()])
-        coverage = 1 - np.bincount(place, share**2)
+        same_piece = np.array([sums_by(place, own * share**2) for own in vectors.squares()])
+        coverage = 1 - sums_by(place, share**2)
         own_products = (squares - same_piece) / np.maximum(coverage, 1e-9)
         return cls(
             items,
@@ -88,19 +88,19 @@ class Stratum:
         visit, piece = group_numbers(item, level), group_numbers(item, piece)
         visit_item, visit_level = item[first_rows(visit)], level[first_rows(visit)]
         piece_item = item[first_rows(piece)]
-        share = steps / (np.bincount(visit, steps) + AMPLE_STEPS)[visit]
+        share = steps / (sums_by(visit, steps) + AMPLE_STEPS)[visit]
         for _, rows in rows_by_group(level):
             if item[rows[0]] != item[rows[-1]]:
                 vectors.values[rows] -= (share[rows] / share[rows].sum()) @ vectors.values[rows]
-        share /= np.bincount(item, share)[item]
+        share /= sums_by(item, share)[item]
 
         means, visits, pieces = (vectors.summed(group, share) for group in (item, visit, piece))
-        visit_share, piece_share = np.bincount(visit, share), np.bincount(piece, share)
+        visit_share, piece_share = sums_by(visit, share), sums_by(piece, share)
 
         def left_out(of_visits: Floats, of_pieces: Floats, of_cells: Floats) -> Floats:
             """Sum each item's products on one level or in one piece, by inclusion and exclusion."""
-            both = np.bincount(item, of_cells)
-            return np.bincount(visit_item, of_visits) + np.bincount(piece_item, of_pieces) - both
+            both = sums_by(item, of_cells)
+            return sums_by(visit_item, of_visits) + sums_by(piece_item, of_pieces) - both
 
         squares = means.squares()
         by_aspect = zip(visits.squares(), pieces.squares(), vectors.squares() * share**2, strict=True)
@@ -120,9 +120,9 @@ class Stratum:
             # Two players who share their levels have one difference on each, and not two.
             coverage / np.maximum(1 - coverage, 1e-9) / 2,
             noise_shape(
-                pieces.values / piece_share[:, None].astype(np.float32), piece_item, share_levels=True
+                vectors.summed(piece, share / piece_share[piece]).values, piece_item, share_levels=True
             ),
-            np.bincount(item, steps),
+            sums_by(item, steps),
             levels,
         )
 
@@ -161,7 +161,7 @@ class Stratum:
             among = np.ix_(
                 np.searchsorted(rows, level.places[first]), np.searchsorted(columns, level.places[second])
             )
-            products[:, *among] -= level.parts.products(first, second)
+            products[:, among[0], among[1]] -= level.parts.products(first, second)
             coverage[among] -= np.outer(level.shares[first], level.shares[second])
         products /= np.maximum(coverage, 1e-9)
 

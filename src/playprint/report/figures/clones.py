@@ -102,12 +102,13 @@ def separations_from_players(result: Verification) -> Figure:
     figure, (axes,) = rows_canvas(names)
 
     def places(separations: Sequence[float | None]) -> Floats:
-        return np.maximum(np.array(separations, float), 0)
+        return np.array(separations, float).clip(0)
 
     for manner, (marker, colour) in _MANNER_STYLES.items():
         if rows := [row for row, verdict in enumerate(verdicts) if verdict.manner == manner]:
             pairs = [verdicts[row].to_player for row in rows]
-            axes.hlines(rows, *np.transpose([places(one.interval or (None, None)) for one in pairs]), colour)
+            low, high = np.transpose([places(one.interval or (None, None)) for one in pairs])
+            axes.hlines(rows, low, high, colour)
             separations = places([one.separation for one in pairs])
             axes.plot(separations, rows, marker, color=colour, label=f"Clone: {manner}", clip_on=False)
     others = places([verdict.others_separation for verdict in verdicts])

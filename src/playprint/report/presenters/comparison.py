@@ -95,7 +95,8 @@ class ComparisonPresenter(Presenter[Comparison]):
             return
         yield Drawing(
             "Who plays like whom",
-            f"Darker pairs are nearer. A dot marks a pair that is alike, and a dash one that is undecided. {SEPARATION_UNIT}",
+            "Darker pairs are nearer. A dot marks a pair that is alike, and a dash one that is undecided. "
+            + SEPARATION_UNIT,
             heat_map(self._map),
         )
         if len(self.result.players) > 2:

@@ -33,7 +33,7 @@ class VerificationPresenter(Presenter[Verification]):
             f"and {manners['passes']:,} pass for them."
         )
         if undecided := manners["undecided"]:
-            yield f"For {counted(undecided, 'clone')} the judge is too weak to say, or the separation disagrees with it."
+            yield f"For {counted(undecided, 'clone')} the judge is too weak to say, or the separation disagrees."
         skills = Counter(verdict.skill for verdict in players.values() if verdict.skill)
         if skills:
             counts = [
@@ -78,7 +78,7 @@ class VerificationPresenter(Presenter[Verification]):
     def drawings(self, context: PageContext) -> Iterator[Drawing]:
         from playprint.report.figures.clones import separations_from_players
 
-        caption = "The player is at 0. Each line is a clone's interval, which reaches 0 unless the clone is found to differ."
+        caption = "The player is at 0. A clone's line is its interval, which reaches 0 unless it differs."
         yield Drawing("Clones left to play", caption, separations_from_players(self.result))
 
     def has_table(self, is_main: bool) -> bool:
