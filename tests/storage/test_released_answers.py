@@ -1,6 +1,6 @@
 """Stored models and clones give the answers that their release gave, and these tests notice if they don't."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import get_args
 
 import msgspec
@@ -60,7 +60,8 @@ def test_a_change_in_any_group_of_features_is_noticed(changed_answers, monkeypat
 
     def encode(coder, batch):
         context = original(coder, batch)
-        return replace(context, groups=context.groups | {group: change(context.groups[group])})
+        context.groups[group] = change(context.groups[group])
+        return context
 
     monkeypatch.setattr(ContextCoder, "encode", encode)
     assert changed_answers("table-trees.model")

@@ -1,7 +1,8 @@
 """Everything that a player's next action may depend on, in named groups of features."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeVar
 
 import msgspec
 import numpy as np
@@ -33,6 +34,19 @@ SymbolTarget = Literal[
 
 COMMON_SYMBOLS = 12
 MOST_WATCHED = 32
+
+
+Name = TypeVar("Name")
+
+
+class _OnDemand(dict[Name, Array]):
+    """Computes each array when it is first asked for. Views of exact states ask for hardly any."""
+
+    def __init__(self, makers: dict[Name, Callable[[], Array]]) -> None:
+        self.makers = makers
+
+    def __missing__(self, name: Name) -> Array:
+        return self.setdefault(name, self.makers[name]())
 
 
 @dataclass(frozen=True)
@@ -74,30 +88,35 @@ class ContextCoder(msgspec.Struct, frozen=True):
 
     def encode(self, batch: Batch) -> Context:
         symbols = self.actions.symbols(batch)
-        beats = history.beats(batch, symbols)
         common = min(len(self.actions.vocabulary.values), COMMON_SYMBOLS)
+        targets: _OnDemand[SymbolTarget] = _OnDemand(
+            {
+                "symbol": lambda: symbols,
+                "turn": lambda: np.where(symbols != batch.earlier(symbols, 1, -1), symbols, -1),
+                "beat": lambda: history.beats(batch, symbols),
+                "latency": lambda: history.latencies(batch, symbols),
+            }
+        )
+        groups: _OnDemand[Group] = _OnDemand(
+            {
+                "seen": lambda: self.observations.encode(batch),
+                "changes": lambda: history.freshness(batch, self.watched),
+                "inputs": lambda: self._inputs(batch, symbols, common),
+                "durations": lambda: history.durations(batch, symbols),
+                "beats": lambda: history.recent(batch, targets["beat"], history.BEATS, steps=8),
+                "symbol": lambda: one_hot(symbols, common),
+                "strokes": lambda: history.strokes(batch, symbols, common),
+                "effects": lambda: history.effects(batch, symbols, self.watched),
+            }
+        )
+        return Context(batch, targets, groups)
+
+    def _inputs(self, batch: Batch, symbols: Ints, common: int) -> Array:
         axes = []
         for axis, steps in zip(self.actions.axes, self.axis_steps, strict=True):
             values = axis.values(batch)
             axes += [batch.earlier(axis.ranks.encode(values), 1, 0), steps.encode(_last_step(batch, values))]
-        groups: dict[Group, Array] = {
-            "seen": self.observations.encode(batch),
-            "changes": history.freshness(batch, self.watched),
-            "inputs": side_by_side([history.recent(batch, symbols, common, steps=4), *axes], len(batch)),
-            "durations": history.durations(batch, symbols),
-            "beats": history.recent(batch, beats, history.BEATS, steps=8),
-            "symbol": one_hot(symbols, common),
-            "strokes": history.strokes(batch, symbols, common),
-            "effects": history.effects(batch, symbols, self.watched),
-        }
-        turns = np.where(symbols != batch.earlier(symbols, 1, -1), symbols, -1)
-        targets: dict[SymbolTarget, Ints] = {
-            "symbol": symbols,
-            "turn": turns,
-            "beat": beats,
-            "latency": history.latencies(batch, symbols),
-        }
-        return Context(batch, targets, groups)
+        return side_by_side([history.recent(batch, symbols, common, steps=4), *axes], len(batch))
 
 
 def _last_step(batch: Batch, values: Array) -> Array:
