@@ -64,6 +64,27 @@ def test_a_bad_clone_is_found_out():
     assert bob.stranger_probability < 0.5 < cy.stranger_probability
 
 
+def test_manner_separation_and_figure_agree():
+    leanings = {"ann": 0.3, "bob": -0.3, "cy": 0.1}
+    clones = playprint.clone(scripted(**leanings), method="paper", train_steps=1)
+    played = scripted(2, 20, **leanings | {"ann": -0.3})
+    result = playprint.verify(clones, scripted(1, 20, **leanings), played=played)
+    ann, bob, _ = result.players.values()
+    assert (ann.manner, ann.to_player.verdict) == ("mistaken", "different")
+    assert (bob.manner, bob.to_player.verdict) == ("passes", "alike")
+    drawn = {line.get_label(): line.get_xdata() for line in result.figure().axes[0].lines}
+    assert drawn["Clone: mistaken"].tolist() == [ann.to_player.separation]
+    assert drawn["Clone: passes"].max() < bob.others_separation / 10
+
+
+def test_a_judge_that_cannot_tell_the_people_apart_says_so():
+    twins = {"ann": 0.3, "bob": 0.3}
+    clones = playprint.clone(scripted(**twins), method="paper", train_steps=1)
+    result = playprint.verify(clones, scripted(1, 8, 70, **twins), played=scripted(2, 4, 30, **twins))
+    assert {one.manner for one in result.players.values()} == {"undecided"}
+    assert "The judge is weak" in " ".join(result.notes)
+
+
 def test_rates_holds_and_being_stuck():
     keys = np.tile([1] * 30 + [0] * 10, 10)
     person = pd.DataFrame(

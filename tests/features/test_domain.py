@@ -101,3 +101,17 @@ def test_saved_models_and_clones_remember(tmp_path):
     ):
         assert "lasts 0.0333 s" in " ".join(result.notes)
         assert "act_key has values" in " ".join(result.notes)
+
+
+def test_every_command_that_sets_play_against_known_play_says_so():
+    known = play(0)
+    model, clones = playprint.fit(known), playprint.clone(known, method="paper", train_steps=1)
+    faster = play(1).assign(time=lambda table: table.step / 30)
+    for result in (
+        playprint.compare(faster, model=model, resamples=0),
+        playprint.cluster(faster, model=model),
+        playprint.diversity(faster, model=model),
+        playprint.detect(known, faster),
+        playprint.verify(clones, play(2), played=faster),
+    ):
+        assert "lasts 0.0333 s, but 0.1 s" in " ".join(result.notes), type(result)

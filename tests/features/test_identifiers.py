@@ -103,3 +103,10 @@ def test_known_play_is_searched_even_when_the_states_are_a_models():
     model = playprint.fit(known.drop(columns="obs_skin"))
     result = playprint.identify(known, play(1, 4, 100), model=model)
     assert "who is playing: obs_skin" in " ".join(result.notes)
+
+
+@pytest.mark.parametrize("verb", ["compare", "cluster", "diversity", "segment", "detect"])
+def test_every_command_names_what_it_sets_aside(verb):
+    known = play(0, 4, 60).assign(obs_skin=lambda t: t.player)
+    result = getattr(playprint, verb)(*[known] * (1 + (verb == "detect")))
+    assert " ".join(result.notes).count("who is playing: obs_skin") == 1

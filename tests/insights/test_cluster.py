@@ -49,3 +49,16 @@ def test_the_silhouette_is_scikit_learns():
     labels = np.array([0, 0, 0, 1, 1, 1, 1, 2, 2, 3])
     expected = silhouette_score(distances, labels, metric="precomputed")
     assert _mean_silhouette(distances, labels) == pytest.approx(expected)
+
+
+def test_one_odd_player_is_no_type():
+    result = playprint.cluster(crowd(0, [-0.45, *np.full(7, 0.2)], 300))
+    assert (result.types, set(result.groups.values())) == ([], {"everyone"})
+    assert "of no type: p0" in result.notes[-1]
+
+
+def test_types_never_part_players_whom_compare_cannot_tell_apart():
+    play = crowd(0, np.repeat([-0.035, 0.035], 20), 200)
+    verdict = playprint.compare(play, resamples=0).verdict
+    assert np.mean(verdict[:20, 20:] == "different") < 0.5
+    assert not playprint.cluster(play).types

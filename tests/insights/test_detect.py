@@ -39,3 +39,19 @@ def test_too_few_people_are_refused():
     play = scripted(ann=0.3, bob=0)
     with pytest.raises(PlayprintError, match="3 people needed"):
         playprint.detect(play, play)
+
+
+def test_a_suspect_who_ties_with_everyone_is_not_unusual():
+    people, suspect = (
+        play.assign(obs_place=0, act_key="left") for play in (crowd(0, [0] * 25, 20), scripted(new=0))
+    )
+    found = playprint.detect(people, suspect).suspects["new"]
+    assert (found.p_value, found.rank) == (1, 26)
+
+
+def test_a_suspect_who_is_alike_with_a_person_does_not_rank_first():
+    people = crowd(0, [0.3] * 9 + [-0.3], steps=600)
+    found = playprint.detect(people, scripted(1, 8, 600, twin=-0.3, other=0)).suspects
+    assert (found["twin"].nearest, found["twin"].to_nearest.verdict) == ("p9", "alike")
+    assert found["twin"].rank > 1
+    assert found["other"].to_nearest.verdict == "different"

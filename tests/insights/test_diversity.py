@@ -41,3 +41,9 @@ def test_an_unknown_unit_is_refused():
 def test_too_many_episodes_are_refused():
     with pytest.raises(PlayprintError, match="limit is 3,000"):
         playprint.diversity({"episode": list(range(3001)), "act_key": [0] * 3001})
+
+
+def test_levels_are_not_styles():
+    play = crowd(0, [0.4, -0.4], 600)
+    assert playprint.diversity(play).effective == pytest.approx(2, abs=0.25)
+    assert playprint.diversity(play.assign(level=play.player)).effective == 1

@@ -1,6 +1,7 @@
 """How many states are in use, and warnings when they cannot carry a comparison."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,6 +19,10 @@ LEAST_COVERAGE = 0.1
 
 def states_in_use(profiles: Profiles) -> int:
     return len(numbered(profiles.state)[0])
+
+
+def noted_on_states(encoder: Encoder, recording: Recording) -> Recording:
+    return replace(recording, notes=(*recording.notes, *notes_on_states(encoder, recording)))
 
 
 def notes_on_states(encoder: Encoder, recording: Recording) -> Iterator[str]:

@@ -6,6 +6,7 @@ import msgspec
 import numpy as np
 
 from playprint.clones.encoding.pipeline import FeaturePipeline
+from playprint.comparison.coverage import notes_on_states
 from playprint.comparison.encoder import Encoder
 from playprint.comparison.results import ALIKE, DIFFERENT, Separation
 from playprint.comparison.settings import DISTANCE
@@ -42,7 +43,7 @@ def judge(
 
     The judge learns from `people` alone. Only the people's rates and habits, which judge nothing, come from `all_play`.
     """
-    encoder.require_compatible(played)
+    played = encoder.checked(played)
     identifier = Identifier.fit(people, encoder, seed)
     identified = matching.by_likelihood(
         played,
@@ -92,7 +93,7 @@ def judge(
                 player=of_people[match.unknown],
                 departures=departures[match.unknown],
             )
-    notes = [*people.notes, *identified.notes, *notes_on_outcomes]
+    notes = [*people.notes, *notes_on_states(encoder, people), *identified.notes, *notes_on_outcomes]
     if unmatched := [name for name in played.players if name not in verdicts]:
         notes.append(
             f"The people's play has nobody named {listing(unmatched)}, so there is no verdict on them."

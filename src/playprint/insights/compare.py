@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from playprint.comparison.coverage import notes_on_states, states_in_use
+from playprint.comparison.coverage import states_in_use
 from playprint.comparison.pairs import measure_latents, measure_pairs, untested
 from playprint.comparison.results import ALIKE, Comparison, Neighbour
 from playprint.comparison.settings import DISTANCE, MeasureSettings
@@ -102,7 +102,6 @@ def _matrices(verdicts: Verdicts) -> dict[str, Any]:
 def _notes(embedder: StyleEmbedder, separator: Separator, on_measures: list[str]) -> Iterator[str]:
     recording = embedder.recording
     yield from recording.notes
-    yield from notes_on_states(embedder.encoder, recording)
     yield from on_measures
     if len(recording.players) == 1:
         yield "There is only one player, so nothing to compare. Name the column of players with --player-column."

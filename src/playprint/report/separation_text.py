@@ -6,10 +6,15 @@ from playprint.comparison.results import Separation
 from playprint.report.sections import Row
 
 MOST_TIMES_THE_PLAY = 100
+MOST_DECIMALS = 6
 
 
 def figure(separation: float | None) -> str:
-    return "-" if separation is None or math.isnan(separation) else f"{separation:z.3f}"
+    """A value just over 0 may be a sure difference, so it keeps a digit."""
+    if separation is None or math.isnan(separation):
+        return "-"
+    decimals = min(math.ceil(-math.log10(separation)), MOST_DECIMALS) if 0 < separation < 0.001 else 3
+    return f"{separation:z.{decimals}f}"
 
 
 def with_interval(pair: Separation) -> str:

@@ -38,7 +38,8 @@ def cluster(
         require_writable(Path(out), force)
     recording = read(play, options)
     require_few_enough(len(recording.players))
-    result = find_types(recording, Separator.fit([embedder_for(recording, model, seed)], seed), seed)
+    embedder = embedder_for(recording, model, seed)
+    result = find_types(embedder.recording, Separator.fit([embedder], seed), seed)
     if out is not None:
         with written_atomically(Path(out)) as file:
             file.write(msgspec.json.format(result.to_json().encode()))

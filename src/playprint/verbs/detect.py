@@ -38,7 +38,6 @@ def detect(
     suspected = read(suspects, options, player_optional=True)
     require_enough(people)
     embedder = embedder_for(people, model, seed)
-    embedder.encoder.require_compatible(suspected)
-    result = detect_suspects(embedder, suspected, seed)
+    result = detect_suspects(embedder, embedder.encoder.checked(suspected), seed)
     write_report(report, result)
     return result

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from playprint.comparison.coverage import noted_on_states
 from playprint.comparison.encoder import Encoder
 from playprint.comparison.settings import StateSettings, usual_settings
 from playprint.insights.embeddings import StyleEmbedder
@@ -42,6 +43,7 @@ def embedder_for(
     settings = settings or usual_settings(seed)
     fitted = None if model is None else open_model(model, settings)
     encoder = encoder_for(recording, fitted, settings, measure)
+    recording = noted_on_states(encoder, recording if fitted is None else encoder.checked(recording))
     if fitted is None:
         return StyleEmbedder.fit(recording, encoder, seed)
     return StyleEmbedder(recording, encoder, fitted.identifier.ensemble, fitted.identifier.known)

@@ -15,7 +15,7 @@ from playprint.insights.separation.pieces import effective_number
 from playprint.insights.separation.vectors import Vectors
 from playprint.support.arrays import Floats, Ints, first_rows, group_numbers, rows_by_group, sums_by
 
-AMPLE_STEPS = 128  # on a level, well past which more play there adds no weight
+AMPLE_STEPS = 256  # on a level, past which more play there adds no weight
 LEAST_NOISE_SHARE = 0.25
 LEAST_LENDERS = 3
 POOLED_FREEDOM = 10
@@ -74,7 +74,7 @@ class Stratum:
             items,
             means,
             own_products,
-            np.where(coverage > 1e-9, totals / (totals + AMPLE_STEPS), 0),
+            np.where(coverage > 1e-9, np.minimum(totals / AMPLE_STEPS, 1), 0),
             (squares - own_products).sum(axis=0),
             effective_number(place, steps) - 1,
             noise_shape(vectors.values, place),
@@ -88,7 +88,7 @@ class Stratum:
         visit, piece = group_numbers(item, level), group_numbers(item, piece)
         visit_item, visit_level = item[first_rows(visit)], level[first_rows(visit)]
         piece_item = item[first_rows(piece)]
-        share = steps / (sums_by(visit, steps) + AMPLE_STEPS)[visit]
+        share = steps / np.maximum(sums_by(visit, steps), AMPLE_STEPS)[visit]
         for _, rows in rows_by_group(level):
             if item[rows[0]] != item[rows[-1]]:
                 vectors.values[rows] -= (share[rows] / share[rows].sum()) @ vectors.values[rows]
