@@ -13,6 +13,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from harness import print_table, remembered, require_data
+from scipy.optimize import linear_sum_assignment
+from scipy.stats import chi2_contingency
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score, roc_auc_score
 
@@ -63,44 +65,143 @@ def explain(dev):
     return {row: f"{sum(own)} of {len(own)}" for row, own in shares.items()}
 
 
-def segment(dev):
-    known, heldout = task("overcooked-same-level", dev)
-    model, random = playprint.fit(known), np.random.default_rng(0)
-    episodes = [own for _, own in heldout.groupby(["player", "episode"]) if len(own) >= 100]
-    plain = pd.concat(own.assign(player=f"plain {n}") for n, own in enumerate(episodes))
-    spliced = []
-    for n, own in enumerate(episodes):
-        others = [
-            one
-            for one in episodes
-            if one.level.iloc[0] == own.level.iloc[0] and one.player.iloc[0] != own.player.iloc[0]
-        ]
-        both = pd.concat([own, others[random.integers(len(others))]])
-        spliced.append(
-            both.assign(
-                truth=both.player, player=f"spliced {n}", episode="1", session="1", step=range(len(both))
-            )
-        )
-    right = {name: np.zeros(len(own), bool) for name, own in ((own.player.iloc[0], own) for own in spliced)}
-    truth = {own.player.iloc[0]: own.truth.to_numpy() for own in spliced}
-    for one in playprint.segment(spliced := pd.concat(spliced), known=model).segments:
-        right[one.player][one.start : one.end] = truth[one.player][one.start : one.end] == one.style
-    unsplit = [
-        np.mean(truth[one.unknown] == one.player) for one in playprint.identify(model, spliced).matches
-    ]
+def half_of_the_people(play, dev):
+    """`segment` is developed on one half, and reported on the other."""
+    return play[play.player.isin(sorted(play.player.unique())[not dev :: 2])]
 
-    def split(play, **options):
-        return (
-            f"{np.mean([len(mix) > 1 for mix in playprint.segment(play, **options).mix.values()]):.0%} of "
-            f"{len(episodes)}"
+
+def timeline(episodes):
+    """Each of the episodes is a list of pieces of play. The true player of each step is kept in `truth`."""
+    tables = [pd.concat(pieces).assign(episode=number) for number, pieces in enumerate(episodes)]
+    play = pd.concat(tables).drop(columns="session", errors="ignore")
+    return play.assign(truth=play.player, step=play.groupby("episode").cumcount().to_numpy())
+
+
+def together(timelines):
+    return pd.concat(one.drop(columns="truth").assign(player=str(n)) for n, one in enumerate(timelines))
+
+
+def styles_by_step(timelines, **options):
+    stretches = [{} for _ in timelines]
+    for one in playprint.segment(together(timelines), **options).segments:
+        stretches[int(one.player)][one.episode, one.start] = [one.style] * (one.end - one.start)
+    return [np.concatenate([own[place] for place in sorted(own)]) for own in stretches]
+
+
+def styles_by_action_counts(play):
+    """The baseline takes the best of all single cuts, and of 2-means on episodes, if a chi-squared test allows."""
+    actions = play.filter(regex="^act_").apply(lambda one: one if one.nunique() < 10 else np.sign(one))
+    shown = pd.get_dummies(actions.astype(str).agg(" ".join, axis=1)).to_numpy()
+    sides = [np.arange(len(play)) >= cut for cut in range(120, len(play) - 119, 40)]
+    if play.episode.nunique() > 2:
+        shares = pd.DataFrame(shown).groupby(play.episode.to_numpy()).mean()
+        sides.append(KMeans(2, n_init=10, random_state=0).fit_predict(shares)[play.episode] == 1)
+    p_values = [chi2_contingency([shown[side].sum(0), shown[~side].sum(0)]).pvalue for side in sides]
+    return sides[np.argmin(p_values)] if sides and min(p_values) * len(sides) < 0.05 else np.zeros(len(play))
+
+
+def is_segmented_rightly(truth, styles):
+    """One player must get one style. Two must get 80% of their steps right, with a style standing for each."""
+    table = pd.crosstab(truth.to_numpy(), styles).to_numpy()
+    if len(table) == 1:
+        return table.size == 1
+    return table[linear_sum_assignment(table, maximize=True)].sum() >= 0.8 * len(truth)
+
+
+def segment_with_nobody_known(dev):
+    cells = {}
+    for title, timelines in (persona_timelines(dev) | people_timelines(dev)).items():
+        ours, baseline = (
+            sum(map(is_segmented_rightly, (one.truth for one in timelines), styles))
+            for styles in (styles_by_step(timelines), map(styles_by_action_counts, timelines))
         )
+        cells[title] = f"{ours} of {len(timelines)} ({baseline})"
+    return cells
+
+
+def persona_timelines(dev):
+    play = picaboo("all", 12_000, 10 * dev + 3).filter(regex="^(player|episode|obs_|act_)")
+    personas = [own for _, own in play.groupby("player")]
+    pairs = [(one, personas[(n + skip) % 8], skip) for n, one in enumerate(personas) for skip in (1, 3)]
+
+    def episodes(own):
+        return [[episode] for _, episode in own.groupby("episode")]
 
     return {
-        "Steps given to the right player": f"{np.concatenate(list(right.values())).mean():.1%}",
-        "The same by `identify`, with no splitting": f"{np.mean(unsplit):.1%}",
-        "Unspliced episodes that are split": split(plain, known=model),
-        "With nobody known: spliced episodes that are split": split(spliced),
-        "With nobody known: unspliced ones": split(plain),
+        "One persona, 12,000 steps": [timeline(episodes(own)) for own in personas],
+        "One persona, 1,500 steps": [
+            timeline(episodes(own.iloc[start : start + 1500]))
+            for own in personas
+            for start in range(0, 12_000, 1500)
+        ],
+        "Two personas, 900 steps each, spliced": [
+            timeline([[own.iloc[1500 * skip :][:900] for own in two]]) for *two, skip in pairs
+        ],
+        "Two personas, four episodes each, in turn": [
+            timeline(episodes(own)[2 * skip + turn] for turn in range(4) for own in two)
+            for *two, skip in pairs
+        ],
+    }
+
+
+def people_timelines(dev):
+    """Each episode is held beside the next one on its level that somebody else played."""
+    timelines = {}
+    for game, lengths in {"overcooked": (200, 500), "sensing": (200,)}.items():
+        play = half_of_the_people(pd.read_parquet(require_data("data", f"{game}.parquet")), dev)
+        pairs = []
+        for _, on_level in play.groupby(
+            play.level if "level" in play else play.episode.str.split("/").str[-1]
+        ):
+            rounds = [
+                own for _, own in on_level.groupby(["player", "episode"]) if len(own) >= 2 * max(lengths)
+            ]
+            following = zip(rounds, rounds[1:] + rounds[:1], strict=True)
+            pairs += [(one, other) for one, other in following if one.player.iloc[0] != other.player.iloc[0]]
+        for steps in lengths:
+            timelines[f"One person, {2 * steps:,} steps ({game})"] = [
+                timeline([[one.iloc[: 2 * steps]]]) for one, _ in pairs
+            ]
+            timelines[f"Two people, {steps} steps each, spliced ({game})"] = [
+                timeline([[one.iloc[:steps], other.iloc[steps : 2 * steps]]]) for one, other in pairs
+            ]
+    return timelines
+
+
+def segment_with_known_players(name, dev):
+    """600 held-out steps of one person and then 600 of another make one episode, whatever levels they were on."""
+    known, heldout = task(name, dev)
+    model, random = playprint.fit(known), np.random.default_rng(0)
+    people = [own for _, own in half_of_the_people(heldout, dev).groupby("player") if len(own) >= 600]
+
+    def piece(own):
+        return own.iloc[random.integers(len(own) - 599) :][:600]
+
+    spliced = [
+        timeline([[piece(own), piece(people[(n + random.integers(1, len(people))) % len(people)])]])
+        for n, own in enumerate(people * 4)
+    ]
+    plain = [timeline([[piece(own)]]) for own in people * 4]
+    truth = np.array([one.truth for one in spliced])
+
+    def steps_right(timelines):
+        return f"{np.mean(styles_by_step(timelines, known=model) == truth):.1%}"
+
+    def identified(timelines):
+        named = {one.unknown: one.player for one in playprint.identify(model, together(timelines)).matches}
+        return np.array([named[str(n)] for n in range(len(timelines))])
+
+    halves = [one.iloc[start : start + 600] for one in spliced for start in (0, 600)]
+    is_split = [len(set(styles)) > 1 for styles in styles_by_step(plain, known=model)]
+    return {
+        "Known players; splices": f"{known.player.nunique()}; {len(spliced)}",
+        "Steps given to the right player": steps_right(spliced),
+        "The same with no level named": steps_right(
+            [one.drop(columns="level", errors="ignore") for one in spliced]
+        ),
+        "`identify` with no splitting": f"{np.mean(identified(spliced)[:, None] == truth):.1%}",
+        "`identify`, told where the splice is": f"{np.mean(identified(halves) == truth[:, ::600].ravel()):.1%}",
+        "600 steps of one person that are split": f"{np.mean(is_split):.0%}",
     }
 
 
@@ -244,6 +345,10 @@ if __name__ == "__main__":
                     for name in ("overcooked-same-level", "sensing")
                 }
             )
+        elif part == "segment":
+            tasks = "overcooked-same-level", "overcooked-new-level", "sensing", "poker"
+            print_table({name: once(segment_with_known_players, name, arguments.dev) for name in tasks})
+            print_table({"Right (action counts alone)": once(segment_with_nobody_known, arguments.dev)})
         elif part == "pluribus":
             print_table({"Pluribus": once(pluribus)})
         else:
