@@ -20,16 +20,22 @@ from playprint.support.files import PathLike
 Play: TypeAlias = "PathLike | Recording | DataFrame | Mapping[str, Any] | Sequence[Play]"
 
 
-def read(play: "Play | Sequence[Source]", options: ReadOptions, player_optional: bool = False) -> Recording:
+def read(
+    play: "Play | Sequence[Source]",
+    options: ReadOptions,
+    player_optional: bool = False,
+    keep_repeats: bool = False,
+) -> Recording:
     """Read paths, data frames and recordings as one recording.
 
-    With `player_optional`, a table may lack the column that `player_column` names.
+    With `player_optional`, a table may lack the column that `player_column` names. With `keep_repeats`, play that
+    is given twice is read twice.
     """
     options, items = checked(options), list(flattened(play))
     if not items:
         raise PlayprintError("No play was given. Pass a file, a folder, a data frame or a Recording.")
     if (groups := options.pop("groups", None)) is not None:
-        return grouped(read(play, options, player_optional), groups, player_optional)
+        return grouped(read(play, options, player_optional, keep_repeats), groups, player_optional)
     if len(items) == 1 and isinstance(items[0], Recording) and not options:
         return items[0]
 
@@ -59,7 +65,7 @@ def read(play: "Play | Sequence[Source]", options: ReadOptions, player_optional:
         raise PlayprintError(f"{name}: empty, with no steps in it. Check the export.")
     if empty:
         notes.append(f"Skipped as empty: {listing(empty)}.")
-    return assemble(name, [table for table in tables if table.source.rows], notes)
+    return assemble(name, [table for table in tables if table.source.rows], notes, keep_repeats)
 
 
 def flattened(play: object) -> Iterator[object]:

@@ -66,7 +66,9 @@ def identify(
     with spread_over(scheduler):
         known_players = open_known(known, model, settings, options, measure)
         source = known_players.source
-        unlabelled = read(unknown, options, player_optional=True)
+        # A model of version 1 keeps giving its answers, and those counted play that was given twice.
+        keep_repeats = isinstance(source, Model) and source.features["fingerprints"] == 1
+        unlabelled = read(unknown, options, player_optional=True, keep_repeats=keep_repeats)
         encoder = known_players.encoder
         unlabelled = encoder.checked(unlabelled)
         windows = runs(unlabelled.episodes, window)

@@ -38,7 +38,7 @@ class InputTable:
     options: ReadOptions
 
 
-def assemble(name: str, tables: Sequence[InputTable], notes: Sequence[str]) -> Recording:
+def assemble(name: str, tables: Sequence[InputTable], notes: Sequence[str], keep_repeats: bool) -> Recording:
     sources, options = (
         _with_every_key([table.source for table in tables]),
         max((table.options for table in tables), key=len),
@@ -131,7 +131,7 @@ def assemble(name: str, tables: Sequence[InputTable], notes: Sequence[str]) -> R
         ticks=ticks,
         named_observations=_named_observations(columns, tables),
     )
-    return without_repeats(recording, origins)
+    return recording if keep_repeats else without_repeats(recording, origins)
 
 
 def _ticks(one: OrderedSource) -> dict[str, float]:
