@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from playprint.identification.calibration import Calibration
-from playprint.identification.cross_validation import CrossValidation
+from playprint.identification.cross_validation import CrossValidation, Trials
 
 RUNS, PLAYERS = 4000, 4
 
@@ -14,9 +14,11 @@ def test_an_overconfident_view_is_scaled_down_and_a_useless_one_ignored():
     player = random.integers(PLAYERS, size=RUNS)
     # For x ~ N(1, 1) at the true player and N(0, 1) at the others, the true log-ratio is x, up to a constant.
     true_ratios = random.normal(np.eye(PLAYERS)[player])
+    log_ratios = np.dstack([2 * true_ratios, random.normal(size=(RUNS, PLAYERS))])
+    trials = Trials(log_ratios, chi_squared=np.zeros((RUNS, PLAYERS)), fit=np.zeros((RUNS, PLAYERS, 6)))
     validation = CrossValidation(
-        log_ratios=np.dstack([2 * true_ratios, random.normal(size=(RUNS, PLAYERS))]),
-        chi_squared=np.zeros((RUNS, PLAYERS)),
+        as_known=trials,
+        as_stranger=trials,
         familiar=np.ones((RUNS, PLAYERS)),
         is_candidate=np.ones((RUNS, PLAYERS), bool),
         prior=np.full((RUNS, PLAYERS), 1 / PLAYERS),

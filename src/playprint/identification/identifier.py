@@ -11,6 +11,8 @@ from playprint.identification.cross_validation import cross_validate
 from playprint.identification.evidence.counts import StateCounts
 from playprint.identification.folds import SampleLabels
 from playprint.identification.levels import KnownLevels
+from playprint.identification.strangers.detector import StrangerDetector
+from playprint.identification.strangers.version_1 import LeaderDetector
 from playprint.identification.views.ensemble import ViewEnsemble
 from playprint.recordings.recording import Recording
 from playprint.recordings.splits import Cut, runs
@@ -26,6 +28,7 @@ class Identifier(msgspec.Struct, frozen=True):
     known: tuple[StateCounts, ...]  # for each view, with a row for each player
     levels: KnownLevels
     calibration: Calibration
+    strangers: StrangerDetector | LeaderDetector
     validated_runs: float  # the effective number of runs that the calibration was fitted on
 
     @classmethod
@@ -35,16 +38,21 @@ class Identifier(msgspec.Struct, frozen=True):
         episodes, views = recording.episodes, ensemble.views
         labels = SampleLabels.of(sample.batch, episodes)
         validation = cross_validate(sample, views, labels)
-        is_tied = np.repeat(
-            [view.is_tied_to_levels for view in views], [view.kinds_of_evidence for view in views]
-        )
+        kinds = np.array([view.kinds_of_evidence for view in views])
+        is_tied = np.repeat([view.is_tied_to_levels for view in views], kinds)
         every_row = np.arange(len(labels.level))
         by_level = views[0].encode(sample).count(every_row, labels.level, max(len(episodes.levels), 1))
+        if validation:
+            calibration = Calibration.fit(validation, is_tied)
+            strangers = StrangerDetector.fit(validation, calibration, episodes)
+        else:
+            calibration, strangers = Calibration.prior(is_tied), StrangerDetector.prior(kinds)
         return cls(
             ensemble,
             ensemble.counts(recording, encoder, runs(episodes).cut, cached),
             KnownLevels.of(episodes, by_level),
-            Calibration.fit(validation, is_tied) if validation else Calibration.prior(is_tied),
+            calibration,
+            strangers,
             float(validation.weight.sum()) if validation else 0.0,
         )
 
@@ -65,27 +73,40 @@ class Identifier(msgspec.Struct, frozen=True):
         levels = self.levels.with_more(old_places, players, episodes.levels, level, player, counts[0])
         return msgspec.structs.replace(self, known=known, levels=levels)
 
-    def evidence(self, recording: Recording, cut: Cut, counts: Sequence[StateCounts]) -> Iterator[Evidence]:
+    def evidence(
+        self, recording: Recording, cut: Cut, counts: Sequence[StateCounts], for_strangers: bool = False
+    ) -> Iterator[Evidence]:
         """Weigh each run in `cut` against the known players, some runs at a time. No run has any effect on another.
 
         pooled = sum_k log_ratio[k] * (familiar * weight[k] + (1 - familiar) * weight on new levels[k]).
 
         Args:
             counts: Each view's, with a row for each run.
+            for_strangers: Whether to add the `view_terms` that a `StrangerDetector` needs.
         """
         views, steps = self.ensemble.views, cut.steps(recording.steps)
-        edges = np.cumsum([view.kinds_of_evidence for view in views])[:-1]
-        weights_by_view = np.split(self.calibration.weights.reshape(2, -1), edges, axis=1)
+        kinds = np.array([view.kinds_of_evidence for view in views])
+        detector = self.strangers if for_strangers and isinstance(self.strangers, StrangerDetector) else None
+        weights_by_view = np.split(self.calibration.weights.reshape(2, -1), np.cumsum(kinds)[:-1], axis=1)
 
         def weigh(some_runs: Ints) -> Evidence:
             familiar = self.levels.familiarity(recording.episodes, cut, counts[0], some_runs)
             pooled, chi_squared = np.zeros((2, *familiar.shape))
-            for view, known, own, weights in zip(views, self.known, counts, weights_by_view, strict=True):
-                evidence = view.weigh(known, own.of_owners(some_runs))
+            view_terms = np.zeros((*familiar.shape, 2)) if detector else None
+            for number, (view, known, weights) in enumerate(
+                zip(views, self.known, weights_by_view, strict=True)
+            ):
+                own = counts[number].of_owners(some_runs)
+                evidence = view.weigh(known, own)
                 if_familiar, if_new = ((evidence.log_ratios * row).sum(axis=2) for row in weights)
                 pooled += familiar * if_familiar + (1 - familiar) * if_new
                 chi_squared += np.log1p(evidence.chi_squared) / len(views)
-            return Evidence(pooled, chi_squared, familiar, steps[some_runs])
+                if detector and view_terms is not None:
+                    fit = view.fit_statistics(known, own)
+                    view_terms += detector.view_terms(
+                        evidence.log_ratios, fit, steps[some_runs], number, kinds
+                    )
+            return Evidence(pooled, chi_squared, familiar, steps[some_runs], view_terms)
 
         parts = -(-len(steps) * self.known[0].owners // SCORES_AT_ONCE)
         if recording.steps > MOST_STEPS_FOR_ONE_THREAD:

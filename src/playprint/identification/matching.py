@@ -1,7 +1,6 @@
 """Who played each unknown run."""
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Sequence
 
 import msgspec
 import numpy as np
@@ -10,9 +9,9 @@ from scipy.special import expit, logit, softmax
 from playprint.comparison.coverage import notes_on_sharing
 from playprint.comparison.encoder import Encoder
 from playprint.features.context import Context
-from playprint.identification.folds import RUN_LENGTHS
 from playprint.identification.identifier import Identifier
 from playprint.identification.results import Candidate, Identification, Match
+from playprint.identification.stretches import weighed_runs
 from playprint.recordings import splits
 from playprint.recordings.recording import Recording
 from playprint.recordings.splits import Runs
@@ -23,7 +22,6 @@ from playprint.support.arrays import Floats
 from playprint.support.errors import counted
 
 MOST_CANDIDATES = 100
-MOST_STRETCHES = 32
 LEAST_VALIDATED_RUNS = 8
 
 
@@ -38,33 +36,14 @@ def by_likelihood(
 ) -> Identification:
     """Return each run's posterior over the known players, and its probability of being by a stranger.
 
-    A long run is weighed in k stretches, of the length that the calibration was fitted on. Whole, its rarest moves
-    would outweigh its habits. One player's stretches are far from independent, so their evidence does not add up:
-
-        p(player) = softmax(sqrt(k) * mean score)
-        logit p(stranger) = logit(prior) - mean known_log_odds
+    p(player) = softmax(scores), and logit p(stranger) = logit(prior) - known_log_odds.
 
     Args:
         cached: All of `unknown`, if it has been encoded already.
     """
-    stretches_per_run = np.clip(runs.steps // max(RUN_LENGTHS), 1, MOST_STRETCHES)
-    cut, calibration = splits.divided(runs, stretches_per_run), identifier.calibration
-    counts = identifier.ensemble.counts(unknown, encoder, cut, cached)
-
-    def each_stretch() -> Iterator[Floats]:
-        for evidence in identifier.evidence(unknown, cut, counts):
-            columns = (
-                calibration.known_log_odds(evidence),
-                evidence.familiar.max(axis=1),
-                calibration.scores(evidence),
-            )
-            yield from np.column_stack(columns)
-
-    stretches = each_stretch()
     matches, runs_on_new_levels = [], 0
-    for run, count in enumerate(stretches_per_run):
-        mean = np.mean(list(islice(stretches, count)), axis=0)
-        known_log_odds, familiar, scores = mean[0], mean[1], mean[2:] * np.sqrt(count)
+    weighed = weighed_runs(unknown, runs, encoder, identifier, cached)
+    for run, (scores, familiar, known_log_odds) in enumerate(weighed):
         if familiar < 0.5:
             runs_on_new_levels += 1
         stranger = expit(logit(prior) - known_log_odds)

@@ -14,6 +14,8 @@ from playprint.identification.evidence.counts import StateCounts
 from playprint.identification.evidence.priors import Priors
 from playprint.identification.identifier import Identifier
 from playprint.identification.levels import KnownLevels
+from playprint.identification.strangers.detector import StrangerDetector
+from playprint.identification.strangers.version_1 import LeaderDetector
 from playprint.identification.views.counting import HoldView, StateView, TreeView
 from playprint.identification.views.cues import CueView
 from playprint.identification.views.derived_columns import DerivedColumns, FrameFeatures
@@ -64,7 +66,9 @@ TRANSLATION = Translation(
         v1.DerivedColumnsV1: DerivedColumns,
         v1.StateCountsV1: StateCounts,
         v1.KnownLevelsV1: KnownLevels,
-        v1.CalibrationV1: Calibration,
+        v2.CalibrationV2: Calibration,
+        v2.StrangerDetectorV2: StrangerDetector,
+        v2.LeaderDetectorV2: LeaderDetector,
         v2.EncoderV2: Encoder,
         v2.IdentifiersV2: Identifiers,
         v2.PriorsV2: Priors,

@@ -132,7 +132,7 @@ def population_shares(known: StateCounts, partitions: int) -> Floats:
     p[s, c] = (N[s, c] + q[c]) / (N[s] + 1), where N sums the counts of all owners, and q is the codes' overall
     frequency with half a count added to each.
     """
-    everyone = known.pooled().matrix.toarray().astype(float).reshape(-1, known.codes)
+    everyone = np.bincount(known.column, known.count, known.states * known.codes).reshape(-1, known.codes)
     overall = (everyone.sum(axis=0) / partitions + 0.5) / (everyone.sum() / partitions + 0.5 * known.codes)
     return np.asarray((everyone + overall) / (everyone.sum(axis=1, keepdims=True) + 1))
 

@@ -13,6 +13,7 @@ from playprint.features.coding import Vocabulary
 from playprint.features.context import Context, Group
 from playprint.identification.evidence.counts import StateCounts
 from playprint.identification.evidence.dirichlet import log_likelihood_ratios, reduced_chi_squared
+from playprint.identification.evidence.fit import fit_statistics
 from playprint.identification.evidence.priors import Priors
 from playprint.identification.evidence.residuals import anomaly_statistics, pearson_residuals
 from playprint.identification.evidence.trends import Trends, trend_ratios
@@ -81,6 +82,9 @@ class CountingView(View):
             run_trends = Trends.of(runs, known, partitions, order)
             ratios.append(trend_ratios(known_trends, run_trends, self.dispersion, self.priors))
         return ViewEvidence(np.dstack(ratios), reduced_chi_squared(known, runs, partitions))
+
+    def fit_statistics(self, known: StateCounts, runs: StateCounts) -> Floats:
+        return fit_statistics(known, runs, self.partitions, self.priors.concentration)
 
     def residuals(self, population: StateCounts, runs: StateCounts) -> Iterator[Floats]:
         return pearson_residuals(population, runs, self.partitions)

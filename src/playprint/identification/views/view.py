@@ -5,9 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
+import numpy as np
+
 from playprint.features.channels import Channel
 from playprint.features.context import Context, SymbolTarget
 from playprint.identification.evidence.counts import StateCounts
+from playprint.identification.evidence.fit import FIT_STATISTICS
 from playprint.support.arrays import Array, Floats, Ints
 
 Target = SymbolTarget | Channel
@@ -56,6 +59,10 @@ class View(ABC):
     @abstractmethod
     def residuals(self, population: StateCounts, runs: StateCounts) -> Iterator[Floats]:
         """Yield how far each run is from what the population would have done: shape (runs, some columns)."""
+
+    def fit_statistics(self, known: StateCounts, runs: StateCounts) -> Floats:
+        """Return what helps to tell strangers from known players, shape (runs, players, 3). Zeros say nothing."""
+        return np.zeros((runs.owners, known.owners, FIT_STATISTICS), np.float32)
 
     def with_dispersion(self, context: Context, player: Ints) -> Self:
         """Return the view once it has measured how far to trust its evidence, if it needs to."""

@@ -1,4 +1,4 @@
-"""Version 2 of a model. It adds the features' versions, each view's kind and priors, and the domain."""
+"""Version 2 of a model. It adds the features' versions, each view's kind and priors, the domain, and a new detector."""
 
 from msgspec.structs import asdict
 
@@ -55,11 +55,32 @@ class ViewEnsembleV2(Form, frozen=True):
     views: tuple[AnyViewV2, ...]
 
 
+class CalibrationV2(Form, frozen=True):
+    weights: Floats  # for each view's kinds of evidence: on familiar levels, and then on new ones
+    length_power: float
+    level_bonus: float
+
+
+class LeaderDetectorV2(Form, frozen=True, tag="leader"):
+    weights: Floats  # five for familiar levels, and five for new ones
+
+
+class StrangerDetectorV2(Form, frozen=True, tag="views"):
+    weights: Floats
+    corrections: Floats
+    discounts: Floats
+    limits: Floats
+    longest_run: int
+    off_days: float
+    look_alikes: float
+
+
 class IdentifierV2(Form, frozen=True):
     ensemble: ViewEnsembleV2
     known: tuple[v1.StateCountsV1, ...]
     levels: v1.KnownLevelsV1
-    calibration: v1.CalibrationV1
+    calibration: CalibrationV2
+    strangers: StrangerDetectorV2 | LeaderDetectorV2
     validated_runs: float
 
 
@@ -97,7 +118,8 @@ PRIORS_OF_VERSION_1 = PriorsV2(
 
 
 def from_version_1(model: v1.ModelV1) -> ModelV2:
-    identifier, ensemble = model.identifier, model.identifier.viewer
+    identifier = model.identifier
+    ensemble, calibration = identifier.viewer, identifier.calibration
     return ModelV2(
         features={
             "hashes": 1,
@@ -119,7 +141,8 @@ def from_version_1(model: v1.ModelV1) -> ModelV2:
             ViewEnsembleV2(ensemble.perception, ensemble.coder, tuple(map(_view, ensemble.views))),
             identifier.known,
             identifier.levels,
-            identifier.calibration,
+            CalibrationV2(calibration.weights, calibration.length_power, calibration.level_bonus),
+            LeaderDetectorV2(calibration.stranger_weights),
             identifier.rehearsed_runs,
         ),
         similarity_scale=model.similarity_scale,
