@@ -91,7 +91,7 @@ def styles_by_step(timelines, **options):
 def styles_by_action_counts(play):
     """The baseline takes the best of all single cuts, and of 2-means on episodes, if a chi-squared test allows."""
     actions = play.filter(regex="^act_").apply(lambda one: one if one.nunique() < 10 else np.sign(one))
-    shown = pd.get_dummies(actions.astype(str).agg(" ".join, axis=1)).to_numpy()
+    shown = pd.get_dummies(actions.groupby(list(actions), dropna=False).ngroup()).to_numpy()
     sides = [np.arange(len(play)) >= cut for cut in range(120, len(play) - 119, 40)]
     if play.episode.nunique() > 2:
         shares = pd.DataFrame(shown).groupby(play.episode.to_numpy()).mean()
@@ -101,11 +101,11 @@ def styles_by_action_counts(play):
 
 
 def is_segmented_rightly(truth, styles):
-    """One player must get one style. Two must get 80% of their steps right, with a style standing for each."""
+    """One player must get one style. Two must get 90% of their steps right, with a style standing for each."""
     table = pd.crosstab(truth.to_numpy(), styles).to_numpy()
     if len(table) == 1:
         return table.size == 1
-    return table[linear_sum_assignment(table, maximize=True)].sum() >= 0.8 * len(truth)
+    return table[linear_sum_assignment(table, maximize=True)].sum() >= 0.9 * len(truth)
 
 
 def segment_with_nobody_known(dev):

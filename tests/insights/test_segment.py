@@ -131,3 +131,29 @@ def test_known_players_who_are_all_the_same_give_no_changes():
     is_known = play.player < "p5"
     result = playprint.segment(play[~is_known], known=play[is_known])
     assert [len(mix) for mix in result.mix.values()] == [1] * 5
+
+
+def test_a_player_with_too_little_play_is_named():
+    play = pd.concat([scripted(0, 1, 100, brief=0.35), scripted(1, 1, 400, ample=0.35)])
+    assert "There is too little play to find a change in: brief." in playprint.segment(play).notes
+
+
+def test_a_brief_lapse_is_not_another_known_player():
+    """Over 64 steps, two players this alike are often mistaken for each other."""
+    known = scripted(9, 16, 200, ann=0.3, bob=0.2, cal=0.1)
+    play = scripted(0, 1, 1500, **{f"p{number}": 0.2 for number in range(80)})
+    assert sum(len(mix) > 1 for mix in playprint.segment(play, known=known).mix.values()) <= 6
+
+
+def test_the_start_of_an_idle_stretch_is_not_a_style():
+    random = np.random.default_rng(0)
+    keys = np.concatenate([np.zeros(1000, int), random.integers(3, size=1000)])
+    play = pd.DataFrame({"player": "who", "episode": 0, "obs_x": random.random(2000), "act_key": keys})
+    assert [one.start for one in playprint.segment(play).segments] == [0, 1000]
+
+
+def test_a_style_between_two_others_is_found():
+    parts = [scripted(seed, 1, 600, who=leaning) for seed, leaning in enumerate([0.4, 0, -0.4, 0.4])]
+    segments = playprint.segment(pd.concat(parts).assign(step=range(2400))).segments
+    assert [one.style for one in segments] == ["style 1", "style 2", "style 3", "style 1"]
+    assert [one.start for one in segments] == pytest.approx([0, 600, 1200, 1800], abs=80)

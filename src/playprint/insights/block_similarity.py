@@ -14,8 +14,9 @@ from playprint.identification.views.counting import CountingView, TreeView
 from playprint.identification.views.view import Target, View, target_codes
 from playprint.insights.embeddings import StyleEmbedder
 from playprint.insights.moods import residuals_without_moods
+from playprint.insights.played_order import PlayedOrder
 from playprint.recordings.episodes import Episodes
-from playprint.recordings.splits import Cut, choose_sample
+from playprint.recordings.splits import choose_sample
 from playprint.states.forest import Forest, random_forest
 from playprint.support.arrays import Flags, Floats, Ints, run_numbers
 
@@ -27,17 +28,22 @@ CARRY_OVER_THAT_HALVES = 0.1  # a view's weight
 
 @dataclass(frozen=True)
 class BlockCounts:
+    """Everyone's blocks. Each view's `counts` have a row for each, and `visit` says in which of `visits` it starts."""
+
     views: Sequence[View]
-    counts: Sequence[StateCounts]  # for each view, with a row for each block
+    counts: Sequence[StateCounts]
+    visits: Episodes
+    visit: Ints
 
     @classmethod
-    def of(cls, embedder: StyleEmbedder, blocks: Cut, seed: int) -> "BlockCounts":
+    def of(cls, embedder: StyleEmbedder, order: PlayedOrder, starts: Ints, seed: int) -> "BlockCounts":
         views = (*_coarse_views(embedder.ensemble.views), *_choice_views(embedder, seed))
         coarse = replace(embedder, ensemble=msgspec.structs.replace(embedder.ensemble, views=views))
-        return cls(views, coarse.counts(blocks))
+        return cls(views, coarse.counts(order.cut(starts)), order.visits, order.visits.at(starts))
 
-    def similarity(self, blocks: Ints, visit: Ints, visits: Episodes) -> "Similarity":
-        """Compare one player's blocks by their residuals from their own pooled play. Both shapes are (blocks,)."""
+    def similarity(self, blocks: Ints) -> "Similarity":
+        """Compare some of one player's blocks by their residuals from their own pooled play."""
+        visits, visit = self.visits, self.visit[blocks]
         grams = np.zeros((len(self.views), len(blocks), len(blocks)), np.float32)
         events, without_moods = np.zeros(grams.shape[:2], np.float32), []
         for number, (view, counts) in enumerate(zip(self.views, self.counts, strict=True)):
@@ -55,7 +61,7 @@ class BlockCounts:
             np.reshape(without_moods, (-1, len(blocks), len(blocks))),
             events,
             is_choice_view=np.array([view.name == CHOICE_VIEW for view in self.views]),
-            place=np.arange(len(blocks)),
+            place=blocks,
             visit=visit,
             sitting=session if np.ptp(session) else visit,
             level=visits.level[visit],
@@ -71,8 +77,8 @@ class Similarity:
         grams_without_moods: The same from `residuals_without_moods`, for the views that read only observations.
         events: How many steps each view counted, shape (views, blocks). 0 in a view that does not count steps.
         is_choice_view: Shape (views,).
-        place: Each block's number among all of the player's. This and the rest have shape (blocks,).
-        sitting: The longest that a mood may last: a session, or a visit if the player has only one session.
+        place: Each block's number among all the blocks. This and the rest have shape (blocks,).
+        sitting: The longest that a mood may last: a session, or a visit if all the blocks are of one session.
     """
 
     grams: Floats
@@ -86,18 +92,6 @@ class Similarity:
 
     def __len__(self) -> int:
         return len(self.place)
-
-    def take(self, blocks: Ints) -> "Similarity":
-        return replace(
-            self,
-            grams=self.grams[:, blocks[:, None], blocks],
-            grams_without_moods=self.grams_without_moods[:, blocks[:, None], blocks],
-            events=self.events[:, blocks],
-            place=self.place[blocks],
-            visit=self.visit[blocks],
-            sitting=self.sitting[blocks],
-            level=self.level[blocks],
-        )
 
     @cached_property
     def are_apart(self) -> Flags:
@@ -119,12 +113,10 @@ class Similarity:
         A habit of what to choose where shows in one view, and the noise of all the others would drown it.
         """
         weights = 1 / (1 + (np.maximum(self.carry_over, 0) / CARRY_OVER_THAT_HALVES) ** 2)
-        every_view = cosines(
-            np.sum(
-                [weight * self._standardised(gram) for weight, gram in zip(weights, self.grams, strict=True)],
-                axis=0,
-            )
-        )
+        total = np.zeros_like(self.grams[0])
+        for weight, gram in zip(weights, self.grams, strict=True):
+            total += weight * self._standardised(gram)
+        every_view = cosines(total)
         yield every_view
         if self.is_choice_view.any():
             choices = np.sum([self._standardised(gram) for gram in self.grams[self.is_choice_view]], axis=0)

@@ -1,6 +1,6 @@
 """Labels for a sequence of blocks of play: by the Viterbi algorithm, or by splitting them in two again and again."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from scipy.linalg import eigh
@@ -36,18 +36,21 @@ def best_path(scores: Floats, costs: Floats) -> Ints:
     return np.array(path[::-1])
 
 
-def label_styles(similarity: Similarity) -> Ints:
-    """Return each block's style, shape (blocks,). Styles are numbered from 0 in the order in which they appear."""
-    style = np.zeros(len(similarity), np.int64)
-    pending = [np.arange(len(similarity))]
+def label_styles(blocks: Ints, compare: Callable[[Ints], Similarity]) -> Ints:
+    """Return each block's style, shape (blocks,). Styles are numbered from 0 in the order in which they appear.
+
+    Each part is compared afresh. Measured from the whole's mean, two of its styles might lie in one direction.
+    """
+    style = np.zeros(len(blocks), np.int64)
+    pending = [np.arange(len(blocks))]
     while pending:
-        blocks = pending.pop()
-        if len(blocks) < 2 * FEWEST_BLOCKS:
+        part = pending.pop()
+        if len(part) < 2 * FEWEST_BLOCKS:
             continue
-        side = _best_split(similarity.take(blocks), share=len(blocks) / len(similarity))
+        side = _best_split(compare(blocks[part]), share=len(part) / len(blocks))
         if side is not None:
-            style[blocks[side == 1]] = style.max() + 1
-            pending += [blocks[side == 0], blocks[side == 1]]
+            style[part[side == 1]] = style.max() + 1
+            pending += [part[side == 0], part[side == 1]]
     return np.argsort(np.argsort(first_rows(style)))[style]
 
 
@@ -73,8 +76,17 @@ def _candidates(test: SplitTest, opens_visit: Flags) -> list[Ints]:
     sides = guesses + [
         _refined(side, within_levels, test.within_levels.are_apart, opens_visit) for side in guesses
     ]
+    sides = [_without_slivers(side, opens_visit) for side in sides]
     distinct = np.unique([side ^ side[0] for side in sides], axis=0)
     return [side for side in distinct if FEWEST_BLOCKS <= side.sum() <= len(side) - FEWEST_BLOCKS]
+
+
+def _without_slivers(side: Ints, opens_visit: Flags) -> Ints:
+    """Give each short run to the other side, unless it is of whole visits. An episode's first block is often odd."""
+    edges = np.append(np.flatnonzero(changes(side)), len(side))
+    lengths, is_at_visit_edge = np.diff(edges), np.append(opens_visit, True)[edges]
+    is_sliver = (lengths < FEWEST_BLOCKS) & ~(is_at_visit_edge[:-1] & is_at_visit_edge[1:])
+    return np.asarray(side ^ np.repeat(is_sliver, lengths))
 
 
 def _intervals(centred: Floats, opens_visit: Flags) -> Iterator[Ints]:
@@ -84,11 +96,10 @@ def _intervals(centred: Floats, opens_visit: Flags) -> Iterator[Ints]:
     """
     count, edges = len(centred), np.arange(len(centred) + 1)
     sums = np.pad(centred.cumsum(axis=0).cumsum(axis=1), (1, 0))
-    size = edges - edges[:, None]
-    fits = (size >= FEWEST_BLOCKS) & (count - size >= FEWEST_BLOCKS)
+    size, is_edge = edges - edges[:, None], np.append(opens_visit, True)
+    fits = np.minimum(size, count - size) >= FEWEST_BLOCKS
     inside = sums.diagonal() + sums.diagonal()[:, None] - 2 * sums
     statistic = inside / ((size - 1.5) * (count - size - 1.5))
-    is_edge = np.append(opens_visit, True)
     for is_allowed in fits, fits & (is_edge | is_edge[:, None]), fits & is_edge & is_edge[:, None]:
         if is_allowed.any():
             begin, end = np.unravel_index(np.where(is_allowed, statistic, -np.inf).argmax(), size.shape)

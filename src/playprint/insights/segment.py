@@ -19,12 +19,13 @@ from playprint.recordings.episodes import Episodes
 from playprint.recordings.recording import Recording
 from playprint.support import progress
 from playprint.support.arrays import Flags, Floats, Ints, changes, first_rows, offsets, rows_by_group, spans
+from playprint.support.errors import listing
 
 # With known players.
 KNOWN_BLOCK_STEPS = 64
 MOST_SCORES = 20_000_000  # blocks times known players
-SWITCH_COST = 2.2  # in nats
-SWITCH_COST_BETWEEN_EPISODES = 1.5
+SWITCH_COST = 4.0  # in nats
+SWITCH_COST_BETWEEN_VISITS = 3.0
 
 # With nobody known.
 BLOCK_STEPS = 40
@@ -52,7 +53,7 @@ def find_known_players(
         [part.pooled + bonus_per_step * part.familiar * part.steps[:, None] for part in evidence(starts)]
     )
     player = visits.player[visits.at(starts)]
-    costs = np.where(opens_visit, SWITCH_COST_BETWEEN_EPISODES, SWITCH_COST)
+    costs = np.where(opens_visit, SWITCH_COST_BETWEEN_VISITS, SWITCH_COST)
     costs[changes(player)] = 0
     starts = starts[changes(player, change_points.best_path(scores, costs))]
 
@@ -70,12 +71,17 @@ def find_changes(embedder: StyleEmbedder, seed: int) -> Segmentation:
     outlasting_holds = INPUTS_PER_BLOCK * visits.player_steps // np.maximum(_new_inputs(recording), 1)
     sizes = np.maximum(np.maximum(visits.player_steps // BLOCKS_PER_PLAYER, outlasting_holds), BLOCK_STEPS)
     starts, _ = _blocks(visits, sizes)
-    counts, visit = BlockCounts.of(embedder, order.cut(starts), seed), visits.at(starts)
-    styles = []
-    for _, blocks in progress.tracked("Finding changes", rows_by_group(visits.player[visit]), len(sizes)):
-        similarity = counts.similarity(blocks, visit[blocks], visits)
-        styles += [f"style {label + 1}" for label in change_points.label_styles(similarity)]
+    counts = BlockCounts.of(embedder, order, starts, seed)
+    styles, too_short = [], []
+    for player, blocks in progress.tracked(
+        "Finding changes", rows_by_group(visits.player[counts.visit]), len(sizes)
+    ):
+        styles += [f"style {label + 1}" for label in change_points.label_styles(blocks, counts.similarity)]
+        if len(blocks) < 2 * change_points.FEWEST_BLOCKS:
+            too_short.append(visits.players[player])
     notes = [*recording.notes, "Styles are numbered for each player."]
+    if too_short:
+        notes.append(f"There is too little play to find a change in: {listing(too_short, 6)}.")
     if len(np.unique(np.column_stack([visits.player, visits.level]), axis=0)) > len(sizes):
         notes.append(
             "Play is compared within each level, so a style that changes only with the level is not found."

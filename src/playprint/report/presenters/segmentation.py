@@ -24,7 +24,7 @@ class SegmentationPresenter(Presenter[Segmentation]):
             yield f"{len(mixed):,} of {players} show more than one style: {listing(mixed, 6)}."
             yield f"The style changes {counted(result.changes, 'time')} within an episode."
         else:
-            yield "Nobody changes style."
+            yield "No change of style was found."
 
     def rows(self) -> list[Row]:
         return [plain_fields(segment) for segment in self.result.segments]
