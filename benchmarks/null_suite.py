@@ -49,7 +49,7 @@ def identify(game, seed):
 
 def detect(game, seed):
     people = replace(game, players=PEOPLE).play(seed)
-    suspects = replace(game, players=PEOPLE // 2).play(seed, first_player=PEOPLE)
+    suspects = replace(game, players=PEOPLE).play(seed, first_player=PEOPLE)
     return [one.p_value < 0.05 for one in playprint.detect(people, suspects, seed=seed).suspects.values()]
 
 
@@ -69,7 +69,7 @@ TRIALS = {
     explain: 20,
     segment: 5,
     identify: 5,
-    detect: 3,
+    detect: 6,
     verify: 3,
 }
 

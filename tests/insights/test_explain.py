@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import chased, piloted, scripted
+from null_players import GAMES
 
 import playprint
 from playprint import PlayprintError
@@ -95,3 +96,8 @@ def test_a_misspelt_player_is_refused():
 def test_a_lone_player_is_refused():
     with pytest.raises(PlayprintError, match="nobody to set"):
         playprint.explain(scripted(ann=0), player="ann")
+
+
+@pytest.mark.parametrize("game", ["Long holds, one episode", "Moods of sessions"])
+def test_a_long_hold_or_a_mood_is_no_habit(game):
+    assert sum(bool(playprint.explain(GAMES[game].play(seed), player="p0").habits) for seed in range(8)) <= 1

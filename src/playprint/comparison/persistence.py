@@ -14,8 +14,12 @@ PERSISTENCES_PER_BLOCK = 4
 
 
 def shortest_independent_block(recording: Recording, actions: ActionCoder, seed: int) -> int:
-    """Return a few times 1 / (1 - r) steps, where r is the largest lag-one autocorrelation of any action."""
     sample = gather(recording.batches(actions.fields, title="Sampling"), choose_sample(recording, seed))
+    return shortest_block_in(sample, actions)
+
+
+def shortest_block_in(sample: Batch, actions: ActionCoder) -> int:
+    """Return a few times 1 / (1 - r) steps, where r is the largest lag-one autocorrelation of any action."""
     # An action that never changes within an episode has no holds to outlast.
     slowest = min((rate for rate in _relative_change_rates(sample, actions) if rate > 0), default=1)
     return round(PERSISTENCES_PER_BLOCK / slowest)

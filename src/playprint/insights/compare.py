@@ -7,7 +7,7 @@ import numpy as np
 
 from playprint.comparison.coverage import states_in_use
 from playprint.comparison.pairs import measure_latents, measure_pairs, untested
-from playprint.comparison.results import ALIKE, Comparison, Neighbour
+from playprint.comparison.results import ALIKE, Comparison, Measurement, Neighbour
 from playprint.comparison.settings import DISTANCE, MeasureSettings
 from playprint.insights.embeddings import StyleEmbedder
 from playprint.insights.separation.separator import Separator
@@ -29,6 +29,7 @@ def compare_players(
     else:
         measurement, notes = measure_pairs(recording, encoder, encoder.measure(settings), resamples, seed)
     verdicts = separator.among_all()
+    _hold_to_separation(measurement, verdicts, separator)
     if apart := np.count_nonzero(np.triu(np.isnan(verdicts.value), 1)):
         where = " on a level that both played" if recording.episodes.levels else ""
         notes.append(f"In {counted(apart, 'pair')} there is too little play{where} to measure separation.")
@@ -39,6 +40,20 @@ def compare_players(
         **_matrices(verdicts),
         **measurement,
     )
+
+
+def _hold_to_separation(measurement: Measurement, verdicts: Verdicts, separator: Separator) -> None:
+    """Parts of an episode or a session share its mood and its places, so permuting them may find a difference that is
+    none. There, the separation's p-value stands if it is larger."""
+    permuted, p_value = measurement["permuted"], measurement["p_value"]
+    has_sessions = separator.cells.kind == "sessions"
+    is_doubtful = (permuted == "blocks") | (permuted == "episodes") & (has_sessions[:, None] | has_sessions)
+    if is_doubtful.any():
+        from scipy.stats import false_discovery_control  # slow to import, and often not needed
+
+        p_value[is_doubtful] = np.fmax(p_value[is_doubtful], verdicts.separations[is_doubtful].p_value)
+        is_tested = ~np.isnan(p_value)
+        measurement["p_adjusted"][is_tested] = false_discovery_control(p_value[is_tested])
 
 
 def compare_nearest(

@@ -9,12 +9,13 @@ import numpy as np
 from scipy.special import stdtr
 
 from playprint.features.identifiers import Identifiers
+from playprint.insights.explain.moods import p_beside_moods
 from playprint.insights.explain.search import Subgroup, SubgroupSearch
 from playprint.insights.explain.step_table import StepTable
 from playprint.insights.results import Example, Habit
 from playprint.recordings.recording import Recording
 from playprint.support import progress
-from playprint.support.arrays import Array, Floats, Ints, first_rows
+from playprint.support.arrays import Array, Flags, Floats, Ints, first_rows
 from playprint.support.compiled import thread_count
 from playprint.support.statistics import SIGNIFICANCE_LEVEL
 
@@ -22,6 +23,7 @@ MOST_EXAMPLES = 3
 PICTURE_SIDE = 160
 LEAST_PLAYERS_AS_UNITS = 6
 LEAST_UNITS_TO_TEST = 3  # of each side
+CHANCES_PER_CONDITION = 2  # a condition can pick out some episodes, and so their moods
 # The steps of each side that are searched: the first over the root of the number of contrasts, but the second at least.
 SEARCHED_STEPS = 30_000
 LEAST_SEARCHED_STEPS = 4000
@@ -36,6 +38,7 @@ class _TestedSubgroup:
     own: Ints  # the player's rows in the subgroup, in the test half
     other: Ints  # the other side's
     p_value: float
+    p_beside_moods: float  # adjusted already
     effect: float  # signed: see `_welch_test`
 
 
@@ -76,7 +79,9 @@ def _habits(
     """Return the significant habits, each with the rows of its examples."""
     player, others, others_name = contrast
     tested = _search_and_test(search, player, others, most_steps, seed)
-    adjusted = _holm(np.array([one.p_value for one in tested]))
+    adjusted = np.maximum(
+        _holm(np.array([one.p_value for one in tested])), [one.p_beside_moods for one in tested]
+    )
     habits = []
     for one, p_value in sorted(zip(tested, adjusted, strict=True), key=lambda pair: -abs(pair[0].effect)):
         if p_value < SIGNIFICANCE_LEVEL:
@@ -105,19 +110,31 @@ def _search_and_test(
     ]
     subgroups = search.best_subgroups(np.sort(np.concatenate(searched)), is_own)
 
-    held_out = np.flatnonzero((is_own | is_other) & ~steps.is_discovery)
     # Among many others, the question is whether the player differs by more than chance from their mean.
     other_unit = steps.player if len(others) >= LEAST_PLAYERS_AS_UNITS else steps.unit
     tested = []
     for subgroup in subgroups:
-        rows = search.rows_meeting(subgroup.conditions, held_out)
+        all_rows = search.rows_meeting(subgroup.conditions, np.flatnonzero(is_own | is_other))
+        rows = all_rows[~steps.is_discovery[all_rows]]
         own, other = rows[is_own[rows]], rows[~is_own[rows]]
         residuals = steps.residuals[:, subgroup.outcome]
         p_value, effect = _welch_test(
             residuals[own], steps.unit[own], residuals[other], other_unit[other], subgroup.direction
         )
-        tested.append(_TestedSubgroup(subgroup, own, other, p_value, effect))
+        beside_moods = _beside_moods(steps, subgroup, all_rows, is_own) if p_value < SIGNIFICANCE_LEVEL else 1
+        tested.append(_TestedSubgroup(subgroup, own, other, p_value, beside_moods, effect))
     return tested
+
+
+def _beside_moods(steps: StepTable, subgroup: Subgroup, rows: Ints, is_own: Flags) -> float:
+    """A mood shows in both halves, so the search may have found one: either way, on any outcome, in any episodes."""
+    values = steps.residuals[rows, subgroup.outcome]
+    p_value = max(
+        p_beside_moods(values, is_own[rows], steps.player[rows], sitting[rows], subgroup.direction)
+        for sitting in (steps.session, steps.episode)
+    )
+    chances = 2 * len(steps.outcomes) * CHANCES_PER_CONDITION ** len(subgroup.conditions)
+    return float(min(chances * p_value, 1))
 
 
 def _welch_test(

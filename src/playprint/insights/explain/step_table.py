@@ -4,7 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from msgspec.structs import replace
 
+from playprint.comparison.persistence import shortest_block_in
+from playprint.features.actions import ActionCoder
 from playprint.features.frame_features import thumbnails
 from playprint.insights.explain import terms
 from playprint.insights.explain.terms import Feature, Outcome, Sample
@@ -39,6 +42,8 @@ class StepTable:
     index: Ints  # (steps,): which step of it
     player: Ints  # (steps,)
     level: Ints  # (steps,)
+    session: Ints  # (steps,): only a player's own are numbered apart,
+    episode: Ints  # (steps,): and likewise these
     unit: Ints  # (steps,)
     is_discovery: Flags  # (steps,)
     features: list[Feature]
@@ -77,7 +82,11 @@ class StepTable:
         outcomes, values, scores = terms.outcomes(sample, actions)
 
         player, level = _players(recordings, batches), _levels(recordings, batches)
-        unit = _units(recordings, batches, player, level)
+        sessions = (one.episodes.session[own.episode] for one, own in zip(recordings, batches, strict=True))
+        session, episode = np.concatenate(list(sessions)), np.concatenate([own.episode for own in batches])
+        largest = max(batches, key=len)
+        coder = ActionCoder.fit(largest, replace(recordings[0].schema, actions=tuple(actions)))
+        unit = _units(player, session, episode, level, max(shortest_block_in(largest, coder), SHORTEST_UNIT))
 
         # A player's own last action may tell when a habit shows, but must not explain the habit away. The exception
         # is whether an action changes, which depends for anyone on what it was.
@@ -93,6 +102,8 @@ class StepTable:
             index=np.concatenate([batch.index for batch in batches]),
             player=player,
             level=level,
+            session=session,
+            episode=episode,
             unit=group_numbers(player, unit),
             is_discovery=unit % 2 == 0,
             features=[feature for feature, _ in binned],
@@ -147,18 +158,15 @@ def _levels(recordings: Sequence[Recording], batches: Sequence[Batch]) -> Ints:
     )
 
 
-def _units(recordings: Sequence[Recording], batches: Sequence[Batch], player: Ints, level: Ints) -> Ints:
-    """Return each step's unit, numbered from 0 for each player."""
-    session = np.concatenate(
-        [one.episodes.session[batch.episode] for one, batch in zip(recordings, batches, strict=True)]
-    )
-    episode = np.concatenate([batch.episode for batch in batches])
+def _units(player: Ints, session: Ints, episode: Ints, level: Ints, shortest: int) -> Ints:
+    """Return each step's unit, numbered from 0 for each player. A block has the `shortest` steps at least."""
     unit = np.empty(len(player), np.int64)
     for _, rows in rows_by_group(player):
+        episodes = min(len(np.unique(episode[rows])), len(rows) // SHORTEST_UNIT)
         unit[rows] = split_play(
             session[rows],
             episode[rows],
-            groups=int(np.clip(len(rows) // SHORTEST_UNIT, 1, MOST_UNITS)),
+            groups=int(np.clip(max(len(rows) // shortest, episodes), 1, MOST_UNITS)),
             least_groups=LEAST_UNITS,
             largest_share=LARGEST_UNIT_SHARE,
             level=level[rows],

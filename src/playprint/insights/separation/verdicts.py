@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import fdtri
+from scipy.special import fdtrc, fdtri
 
 from playprint.comparison.results import ALIKE, DIFFERENT, UNDECIDED, Separation
 from playprint.support.arrays import Array, Flags, Floats
@@ -55,6 +55,11 @@ class Estimates:
         return np.asarray(scale * (quantiles[freedom] - 1))
 
     @property
+    def p_value(self) -> Floats:
+        scale, freedom = self._null
+        return np.asarray(fdtrc(self.skew**-2, freedom, np.maximum(self.value / scale + 1, 0)))
+
+    @property
     def growth(self) -> float:
         """A value that is truly D has about the variance error^2 + growth * error * D."""
         return float(np.sqrt(8) * self.skew)
@@ -79,6 +84,10 @@ class Separations:
 
     def __getitem__(self, pairs: Pairs) -> "Separations":
         return Separations(self.detailed[pairs], self.overall[pairs])
+
+    @property
+    def p_value(self) -> Floats:
+        return np.asarray(np.minimum(2 * np.minimum(self.detailed.p_value, self.overall.p_value), 1))
 
     def exceed(self, level: float) -> Flags:
         """Either may show a difference, so each gets half of the level."""
