@@ -120,15 +120,18 @@ def segment_with_nobody_known(dev):
 
 
 def persona_timelines(dev):
-    play = picaboo("all", 12_000, 10 * dev + 3).filter(regex="^(player|episode|obs_|act_)")
-    personas = [own for _, own in play.groupby("player")]
+    plays = [picaboo("all", 12_000, 10 * dev + seed) for seed in range(3, 8)]
+    samples = [
+        own for play in plays for _, own in play.filter(regex="^(player|episode|obs_|act_)").groupby("player")
+    ]
+    personas = samples[:8]
     pairs = [(one, personas[(n + skip) % 8], skip) for n, one in enumerate(personas) for skip in (1, 3)]
 
     def episodes(own):
         return [[episode] for _, episode in own.groupby("episode")]
 
     return {
-        "One persona, 12,000 steps": [timeline(episodes(own)) for own in personas],
+        "One persona, 12,000 steps": [timeline(episodes(own)) for own in samples],
         "One persona, 1,500 steps": [
             timeline(episodes(own.iloc[start : start + 1500]))
             for own in personas

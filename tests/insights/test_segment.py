@@ -114,8 +114,9 @@ def test_a_change_in_what_is_chosen_where_is_found_among_moods(controls):
     assert [one.style for one in result.segments] == ["style 1", "style 2", "style 1"] * 2
 
 
-def test_a_scripted_persona_has_one_style(tmp_path):
-    playprint.record("picaboo", player="all", steps=2000, out=tmp_path / "play.parquet")
+@pytest.mark.parametrize("steps", [2000, 12_000])
+def test_a_scripted_persona_has_one_style(tmp_path, steps):
+    playprint.record("picaboo", player="all", steps=steps, out=tmp_path / "play.parquet")
     mixes = playprint.segment(tmp_path / "play.parquet").mix.values()
     assert [len(mix) for mix in mixes] == [1] * 8
 

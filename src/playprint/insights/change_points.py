@@ -10,6 +10,7 @@ from playprint.insights.split_evidence import SplitTest
 from playprint.support.arrays import Flags, Floats, Ints, changes, first_rows
 
 FEWEST_BLOCKS = 3  # in a style
+LONG_PLAY_BLOCKS = 50
 REFINEMENTS = 6
 SWITCH_COST_BETWEEN_VISITS = 0.5  # in nats
 SMOOTHING_BLOCKS = 3
@@ -43,22 +44,24 @@ def label_styles(blocks: Ints, compare: Callable[[Ints], Similarity]) -> Ints:
     """
     style = np.zeros(len(blocks), np.int64)
     pending = [np.arange(len(blocks))]
+    # Long play has more rare events, which the tests take too seriously, and more evidence for a real change.
+    allowance = min(LONG_PLAY_BLOCKS / len(blocks), 1) ** 2
     while pending:
         part = pending.pop()
         if len(part) < 2 * FEWEST_BLOCKS:
             continue
-        side = _best_split(compare(blocks[part]), share=len(part) / len(blocks))
+        side = _best_split(compare(blocks[part]), allowance * len(part) / len(blocks))
         if side is not None:
             style[part[side == 1]] = style.max() + 1
             pending += [part[side == 0], part[side == 1]]
     return np.argsort(np.argsort(first_rows(style)))[style]
 
 
-def _best_split(similarity: Similarity, share: float) -> Ints | None:
+def _best_split(similarity: Similarity, allowance: float) -> Ints | None:
     """Return each block's side, 0 or 1, in the likeliest of the splits that hold. None if none does."""
     best, most = None, -np.inf
     for kernel in similarity.kernels():
-        test = SplitTest(similarity, kernel, share)
+        test = SplitTest(similarity, kernel, allowance)
         for side in _candidates(test, changes(similarity.visit)):
             evidence = test.evidence(side)
             if evidence > most and test.holds(side):

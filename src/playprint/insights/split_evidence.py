@@ -112,11 +112,11 @@ class Contrast:
 class SplitTest:
     """Tests splits of some blocks with one kernel. A `side` is 0 or 1 for each block.
 
-    The blocks are a `share` of the player's, and get that share of the false alarms.
+    The `allowance` is the share of the usual false alarms that these blocks may have.
     """
 
-    def __init__(self, similarity: Similarity, kernel: Floats, share: float) -> None:
-        self.similarity, self.kernel, self.share = similarity, kernel, share
+    def __init__(self, similarity: Similarity, kernel: Floats, allowance: float) -> None:
+        self.similarity, self.kernel, self.allowance = similarity, kernel, allowance
         self.opens_visit = changes(similarity.visit)
         self.within_levels, self.within_visits = (
             Contrast(kernel, similarity.are_apart, group_numbers(group), ~self.opens_visit)
@@ -129,7 +129,7 @@ class SplitTest:
         return (
             self.within_levels.surprise(side, self.inflation)
             - sum(self._costs(side))
-            + float(np.log(self.share))
+            + float(np.log(self.allowance))
         )
 
     def holds(self, side: Ints) -> bool:
@@ -137,7 +137,7 @@ class SplitTest:
         within, between = self._costs(side)
         if self.opens_visit.sum() == 1:
             return self.evidence(side) > LEAST_IN_A_LONE_VISIT
-        inside = self.within_visits.surprise(side, self.inflation) - within + np.log(self.share)
+        inside = self.within_visits.surprise(side, self.inflation) - within + np.log(self.allowance)
         if within and inside > LEAST_WITHIN_VISITS:
             return True
         return self.evidence(side) > LEAST_BETWEEN_VISITS and (
