@@ -115,8 +115,10 @@ def _run(spec: CommandSpec, arguments: list[Any], keywords: dict[str, Any], as_j
         result = spec.summarise(result)
 
     if as_json:
+        from playprint.support.results import json_bytes  # it loads NumPy
+
         # As bytes, so that it is UTF-8 whatever the terminal's encoding.
-        sys.stdout.buffer.write(result.to_json().encode())
+        sys.stdout.buffer.write(json_bytes(result))
         sys.stdout.buffer.write(b"\n")
         sys.stdout.buffer.flush()
         return

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 import numpy as np
+import orjson
 
 from playprint.support import upcalls
 from playprint.support.arrays import Array
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 class Result:
     def to_json(self) -> str:
         """Return what `--json` prints: one object, with null for whatever is undefined."""
-        return msgspec.json.encode(self, enc_hook=_as_json).decode()
+        return json_bytes(self).decode()
 
     def to_frame(self) -> Any:
         """Return its main table as a pandas data frame."""
@@ -32,6 +33,12 @@ class Result:
         return html
 
 
+def json_bytes(result: Result) -> bytes:
+    return msgspec.json.encode(result, enc_hook=_as_json)
+
+
 def _as_json(value: Array | np.generic) -> Any:
-    # Row by row, so that a large matrix never exists as Python numbers all at once.
-    return list(np.asarray(value)) if value.ndim > 1 else value.tolist()
+    if value.ndim < 2 or value.dtype != np.float64:
+        return value.tolist()
+    # A large matrix then never exists as Python numbers, which takes three times as long.
+    return msgspec.Raw(orjson.dumps(np.ascontiguousarray(value), option=orjson.OPT_SERIALIZE_NUMPY))

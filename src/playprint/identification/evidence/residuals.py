@@ -9,7 +9,7 @@ from playprint.identification.evidence.counts import StateCounts, population_sha
 from playprint.identification.evidence.priors import Priors
 from playprint.support.arrays import Floats
 
-_VALUES_AT_ONCE = 8_000_000
+_VALUES_AT_ONCE = 1_000_000
 
 
 def pearson_residuals(population: StateCounts, runs: StateCounts, partitions: int) -> Iterator[Floats]:
@@ -24,14 +24,15 @@ def pearson_residuals(population: StateCounts, runs: StateCounts, partitions: in
     usual = everyone / max(everyone.sum(), 1)
     damping = 0.5 / max(int(np.count_nonzero(usual)), 1)
     scale = (1 / np.sqrt(usual + damping) / partitions).astype(np.float32)
-    counts = runs.matrix.tocsc()
+    counts = runs.matrix.astype(np.float32).tocsc()
     states_at_once = max(1, _VALUES_AT_ONCE // (runs.owners * runs.codes))
     for first in range(0, runs.states, states_at_once):
         end = first + states_at_once
-        own = counts[:, first * runs.codes : end * runs.codes].toarray(order="C").astype(np.float32)
+        own = counts[:, first * runs.codes : end * runs.codes].toarray(order="C")
         own = own.reshape(runs.owners, -1, runs.codes)
         own -= own.sum(axis=2, keepdims=True) * shares[first:end].astype(np.float32)
-        yield (own * scale[first:end]).reshape(runs.owners, -1)
+        own *= scale[first:end]
+        yield own.reshape(runs.owners, -1)
 
 
 def anomaly_statistics(population: StateCounts, runs: StateCounts, partitions: int, priors: Priors) -> Floats:
