@@ -111,6 +111,7 @@ def test_every_command_that_sets_play_against_known_play_says_so():
         playprint.compare(faster, model=model, resamples=0),
         playprint.cluster(faster, model=model),
         playprint.diversity(faster, model=model),
+        playprint.segment(faster, known=model),
         playprint.detect(known, faster),
         playprint.verify(clones, play(2), played=faster),
     ):

@@ -1,5 +1,6 @@
 from typing import Unpack
 
+from playprint.comparison.coverage import noted_on_states
 from playprint.comparison.settings import usual_settings
 from playprint.formats.options import ReadOptions
 from playprint.formats.reading import Play, read
@@ -37,8 +38,10 @@ def segment(
     else:
         known_players = open_known(known, model, settings, options)
         identifier = known_players.identifier
-        known_players.encoder.require_compatible(recording)
-        embedder = StyleEmbedder(recording, known_players.encoder, identifier.ensemble)
+        encoder = known_players.encoder
+        embedder = StyleEmbedder(
+            noted_on_states(encoder, encoder.checked(recording)), encoder, identifier.ensemble
+        )
         result = find_known_players(embedder, identifier, known_players.source.players)
     write_report(report, result)
     return result
