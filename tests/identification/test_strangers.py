@@ -78,6 +78,12 @@ def test_known_players_are_not_sure_strangers_on_a_later_day(days, episodes, mos
     assert brier_score(of_known, of_strangers) < most_brier
 
 
+def test_a_new_level_does_not_make_strangers_of_players_who_are_known_on_only_one():
+    known, moon = play(range(6), [0], 4).assign(level="earth"), play(range(6), [1], 3).assign(level="moon")
+    moon["act_key"] = moon.act_key.where(moon.obs_place > 1, "w")
+    assert stranger_probabilities(known, moon).mean() < 0.75
+
+
 def test_among_identical_players_the_prior_stands():
     given = stranger_probabilities(play(range(6), [0], 6, style=0), play(STRANGERS, [1], 3, style=0))
     assert given == pytest.approx(0.5, abs=0.2)

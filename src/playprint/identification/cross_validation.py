@@ -16,7 +16,7 @@ from playprint.support.arrays import Flags, Floats, Ints, rows_by_group
 from playprint.support.compiled import thread_count
 
 # Among more, one player is too small a part of the population to be worth taking out. Of two, none would be left.
-PLAYERS_TO_LEAVE_OUT = range(3, 13)
+PLAYERS_TO_LEAVE_OUT = range(3, 9)
 
 
 class Trials(NamedTuple):

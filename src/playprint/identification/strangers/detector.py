@@ -29,7 +29,8 @@ MOST_PARTS = 16  # of one stretch
 PARTS_POWER = 1 / 3  # how their evidence grows with their number, since they are far from independent
 
 # What cross-validation cannot show.
-LEVELS_FOR_HALF_TRUST = 5
+MOST_DISCOUNT = 0.5
+LEAST_TRUST = 0.2  # in the log-odds on a new level
 LOOK_ALIKES = 0.25  # strangers who play just like a known player, among as many as there are known players
 OFF_DAYS = 0.02  # the share of a known player's runs that are like a stranger's
 OFF_DAYS_UNSEEN = 0.1  # the same, where the players are known from one sitting each
@@ -61,8 +62,15 @@ class StrangerDetector(msgspec.Struct, frozen=True):
         """`kinds` is how many kinds of evidence each view has."""
         none = np.zeros((2, view_feature_count(kinds)))
         weights = np.hstack([[OVERALL_MEAN] * 2, none])
+        corrections = np.array([np.zeros(4), _tempered(np.zeros(4), LEAST_TRUST)])
         return cls(
-            weights, np.zeros((2, 4)), np.zeros(2), none, max(RUN_LENGTHS), OFF_DAYS_UNSEEN, LOOK_ALIKES / 2
+            weights,
+            corrections,
+            np.array([0, MOST_DISCOUNT]),
+            none,
+            max(RUN_LENGTHS),
+            OFF_DAYS_UNSEEN,
+            LOOK_ALIKES / 2,
         )
 
     @classmethod
@@ -97,13 +105,13 @@ class StrangerDetector(msgspec.Struct, frozen=True):
 
         is_familiar = validation.familiar.max(axis=1) >= 0.5
         # A new level shifts everyone's fit at once, and a few known levels say little about how far.
-        more_levels = max(len(episodes.levels) - 1, 0)
-        discount = (LEVELS_FOR_HALF_TRUST - 1) / (LEVELS_FOR_HALF_TRUST - 1 + more_levels)
-        if is_familiar.all():
-            discount = 0.0
+        levels = 1 if is_familiar.all() else max(len(episodes.levels), 1)
+        discount, trust = min(1 / levels, MOST_DISCOUNT), max(1 - 1 / levels, LEAST_TRUST)
         return cls(
             np.array([weights_from(is_familiar), weights_from(~is_familiar)]),
-            np.array([correction_from(is_familiar, 0), correction_from(~is_familiar, discount)]),
+            np.array(
+                [correction_from(is_familiar, 0), _tempered(correction_from(~is_familiar, discount), trust)]
+            ),
             np.array([0, discount]),
             np.array([seen.min(axis=0), seen.max(axis=0)], float),
             _longest_run(validation),
@@ -176,6 +184,11 @@ def _corrected(log_odds: Floats, steps: Ints, correction: Floats) -> Floats:
     return np.asarray(
         np.exp(correction[0] + correction[1] * length) * log_odds + correction[2] + correction[3] * length
     )
+
+
+def _tempered(correction: Floats, trust: float) -> Floats:
+    """Return the correction that gives `trust` times the log-odds of this one."""
+    return np.array([correction[0] + np.log(trust), correction[1], *(trust * correction[2:])])
 
 
 def _fit_correction(log_odds: Floats, steps: Ints, weight: Floats) -> Floats:
