@@ -1,7 +1,7 @@
 """Time all pairs of 1,000 generated players against a plain NumPy loop over states, on one thread."""
 
 import tempfile
-import time
+import timeit
 from itertools import combinations
 from math import comb
 from pathlib import Path
@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 
 PLAYERS, STEPS, STATES = 1000, 1024, 500
 LOOPED_PLAYERS = 40
+REPEATS = 3  # of each timing, of which the quickest counts
 PAIRS = list(combinations(range(LOOPED_PLAYERS), 2))
 
 
@@ -68,9 +69,11 @@ def plain_distance(first, second, gap):
 def time_loop(players, prepare, gap):
     """Return the distances of `PAIRS`, and the seconds that each took once the players were prepared."""
     sides = [{state: (len(actions), prepare(actions)) for state, actions in one.items()} for one in players]
-    started = time.perf_counter()
-    distances = [plain_distance(sides[first], sides[second], gap) for first, second in PAIRS]
-    return distances, (time.perf_counter() - started) / len(PAIRS)
+
+    def loop():
+        return [plain_distance(sides[first], sides[second], gap) for first, second in PAIRS]
+
+    return loop(), min(timeit.repeat(loop, number=1, repeat=REPEATS)) / len(PAIRS)
 
 
 def measure(kind, folder):
@@ -83,7 +86,9 @@ def measure(kind, folder):
 
     environment = ONE_THREAD | {"NUMBA_CACHE_DIR": str(folder / "compiled")}
     arguments = "compare", folder / "play.parquet", "--states", "exact", "--resamples", 0
-    cold, warm = (command(*arguments, environment=environment) for _ in range(2))
+    cold = command(*arguments, environment=environment)
+    runs = (command(*arguments, environment=environment) for _ in range(REPEATS))
+    warm = min(runs, key=lambda run: run.seconds)
     np.testing.assert_allclose([warm.result["distance"][a][b] for a, b in PAIRS], looped, rtol=1e-6)
 
     def against(per_pair):

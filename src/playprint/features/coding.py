@@ -4,6 +4,8 @@ from statistics import NormalDist
 
 import msgspec
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from playprint.support.arrays import Array, Floats, Hashes, Ints
 
@@ -24,7 +26,8 @@ class Vocabulary(msgspec.Struct, frozen=True):
         return len(self.values) + 1
 
     def encode(self, hashes: Hashes) -> Ints:
-        return _positions(self.values, hashes)
+        places = pc.index_in(pa.array(hashes, pa.uint64()), pa.array(self.values, pa.uint64()))
+        return np.asarray(places.fill_null(len(self.values)), np.int64)
 
 
 class Ranks(msgspec.Struct, frozen=True):

@@ -7,9 +7,10 @@ from scipy.special import gammaln
 
 from playprint.identification.evidence.counts import StateCounts, population_shares
 from playprint.identification.evidence.priors import Priors
-from playprint.support.arrays import Floats
+from playprint.support.arrays import Floats, Ints
+from playprint.support.compiled import kernel
 
-_VALUES_AT_ONCE = 1_000_000
+_VALUES_AT_ONCE = 8_000_000
 
 
 def pearson_residuals(population: StateCounts, runs: StateCounts, partitions: int) -> Iterator[Floats]:
@@ -19,20 +20,58 @@ def pearson_residuals(population: StateCounts, runs: StateCounts, partitions: in
     population's shares in the state, and u the share of all its counts. The constant e, half the mean of the u
     that occur, damps rare pairs. Over the run's steps, the sum of squares is about Pearson's chi-squared.
     """
-    shares = population_shares(population, partitions)
-    everyone = np.bincount(population.column, population.count, shares.size).reshape(shares.shape)
-    usual = everyone / max(everyone.sum(), 1)
-    damping = 0.5 / max(int(np.count_nonzero(usual)), 1)
-    scale = (1 / np.sqrt(usual + damping) / partitions).astype(np.float32)
+    shares, scale = _shares_and_scale(population, partitions)
     counts = runs.matrix.astype(np.float32).tocsc()
     states_at_once = max(1, _VALUES_AT_ONCE // (runs.owners * runs.codes))
     for first in range(0, runs.states, states_at_once):
         end = first + states_at_once
         own = counts[:, first * runs.codes : end * runs.codes].toarray(order="C")
         own = own.reshape(runs.owners, -1, runs.codes)
-        own -= own.sum(axis=2, keepdims=True) * shares[first:end].astype(np.float32)
+        own -= own.sum(axis=2, keepdims=True) * shares[first:end]
         own *= scale[first:end]
         yield own.reshape(runs.owners, -1)
+
+
+def add_pearson_residuals(
+    population: StateCounts, runs: StateCounts, partitions: int, weights: Floats, places: Ints, into: Floats
+) -> None:
+    """Add weights[k] times each run's k-th residual to into[run, places[k]]. Only the states that it visited cost time."""
+    shares, scale = _shares_and_scale(population, partitions)
+    visits, factors = np.zeros(runs.states, np.float32), scale.ravel() * weights
+    _add_residuals(runs.row_start, runs.column, runs.count, shares, factors, places, visits, into)
+
+
+def _shares_and_scale(population: StateCounts, partitions: int) -> tuple[Floats, Floats]:
+    shares = population_shares(population, partitions)
+    everyone = np.bincount(population.column, population.count, shares.size).reshape(shares.shape)
+    usual = everyone / max(everyone.sum(), 1)
+    damping = 0.5 / max(int(np.count_nonzero(usual)), 1)
+    return shares.astype(np.float32), (1 / np.sqrt(usual + damping) / partitions).astype(np.float32)
+
+
+@kernel
+def _add_residuals(
+    row_start: Ints,
+    column: Ints,
+    count: Ints,
+    shares: Floats,
+    factors: Floats,
+    places: Ints,
+    visits: Floats,
+    into: Floats,
+) -> None:
+    """`visits` is all zeros, before and after."""
+    states, codes = shares.shape
+    for run in range(len(row_start) - 1):
+        for entry in range(row_start[run], row_start[run + 1]):
+            visits[column[entry] // codes] += count[entry]
+            into[run, places[column[entry]]] += count[entry] * factors[column[entry]]
+        for state in range(states):
+            if visits[state]:
+                for code in range(codes):
+                    pair = state * codes + code
+                    into[run, places[pair]] -= visits[state] * shares[state, code] * factors[pair]
+                visits[state] = 0
 
 
 def anomaly_statistics(population: StateCounts, runs: StateCounts, partitions: int, priors: Priors) -> Floats:

@@ -20,8 +20,8 @@ from playprint.support import progress
 from playprint.support.arrays import Ints, offsets, rows_by_group
 from playprint.support.errors import counted
 
-MOST_VALUES = 60_000_000  # in all the cells' vectors
-FEWEST_COLUMNS = 1000
+MOST_VALUES = 20_000_000  # in all the cells' vectors
+FEWEST_COLUMNS = 2000
 PAIRS_AT_ONCE = 4_000_000
 
 

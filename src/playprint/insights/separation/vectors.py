@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from playprint.features.channels import AxisChannel
 from playprint.identification.evidence.counts import StateCounts, population_shares
+from playprint.identification.evidence.residuals import add_pearson_residuals
 from playprint.identification.views.counting import CountingView, HoldView
 from playprint.identification.views.view import View
 from playprint.support.arrays import Floats, Ints, offsets
@@ -82,14 +83,16 @@ class ViewCounts:
         values = np.zeros((len(self.steps), max(own.stop for own in aspects.values())), np.float32)
         random = np.random.default_rng(seed)
         for (aspect, own), sketches in zip(members.items(), is_sketched, strict=True):
-            room, used = values[:, aspects[aspect]], 0
+            start, stop = aspects[aspect].start, aspects[aspect].stop
             for n in own:
-                for columns in self.views[n].residuals(self._populations[n], self.counts[n]):
-                    if sketches:
-                        room += (columns * self._scale(n)) @ _sketch(columns.shape[1], room.shape[1], random)
-                    else:
-                        np.multiply(columns, self._scale(n), out=room[:, used : used + columns.shape[1]])
-                    used += columns.shape[1]
+                columns = self.counts[n].states * self.counts[n].codes
+                if sketches:
+                    signs, places = random.choice([-1, 1], columns), random.integers(start, stop, columns)
+                else:
+                    signs, places = np.ones(columns), start + np.arange(columns)
+                    start += columns
+                self._add_residuals(n, (signs * self._scale(n)).astype(np.float32), places, values)
+        values /= self.steps[:, None].astype(np.float32)
         return Vectors(values, aspects)
 
     def overall(self) -> Vectors:
@@ -102,6 +105,15 @@ class ViewCounts:
         aspects = _ranges(self._members, np.array([part.shape[1] for part in parts]))
         return Vectors(np.hstack(parts).astype(np.float32), aspects)
 
+    def _add_residuals(self, n: int, factors: Floats, places: Ints, into: Floats) -> None:
+        view, population, counts = self.views[n], self._populations[n], self.counts[n]
+        if isinstance(view, CountingView):
+            add_pearson_residuals(population, counts, view.partitions, factors, places, into)
+        else:
+            residuals = np.hstack(list(view.residuals(population, counts)))
+            used = slice(residuals.shape[1])
+            np.add.at(into, (slice(None), places[used]), residuals * factors[used])
+
     def _totals(self, n: int) -> Floats:
         view, population, counts = self.views[n], self._populations[n], self.counts[n]
         if not isinstance(view, CountingView):
@@ -109,13 +121,14 @@ class ViewCounts:
         residuals = counts.totals() - counts.visits() @ population_shares(population, view.partitions)
         usual = population.totals()[0] / max(population.count.sum(), 1)
         damping = 0.5 / max(int(np.count_nonzero(usual)), 1)
-        return np.asarray(residuals / view.partitions / np.sqrt(usual + damping) * self._scale(n))
+        return np.asarray(
+            residuals / view.partitions / np.sqrt(usual + damping) * self._scale(n) / self.steps[:, None]
+        )
 
-    def _scale(self, n: int) -> Floats:
-        """Return shape (cells, 1)."""
+    def _scale(self, n: int) -> float:
         shares = np.maximum(self._counted_shares, 1e-12)
         weight = np.sqrt(shares[n]) / np.sqrt(shares).sum()
-        return np.asarray(np.sqrt(weight) / shares[n] / self.steps[:, None], np.float32)
+        return float(np.sqrt(weight) / shares[n])
 
     @cached_property
     def _populations(self) -> list[StateCounts]:
@@ -139,8 +152,3 @@ class ViewCounts:
 
 def _ranges(aspects: Iterable[str], widths: Ints) -> dict[str, slice]:
     return {one: slice(*edges) for one, edges in zip(aspects, pairwise(offsets(widths)), strict=True)}
-
-
-def _sketch(columns: int, width: int, random: np.random.Generator) -> csr_array:
-    signs = random.choice(np.array([-1, 1], np.float32), columns)
-    return csr_array((signs, (np.arange(columns), random.integers(width, size=columns))), (columns, width))
