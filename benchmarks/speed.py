@@ -84,7 +84,8 @@ def measure(kind, folder):
     looped, plain = time_loop(players, np.asarray, lambda a, b: gap(summarise(a), summarise(b)))
     _, lean = time_loop(players, summarise, gap)
 
-    environment = ONE_THREAD | {"NUMBA_CACHE_DIR": str(folder / "compiled")}
+    # Python's bytecode is kept too, as it is for an installed package.
+    environment = ONE_THREAD | {"NUMBA_CACHE_DIR": str(folder / "compiled"), "PYTHONDONTWRITEBYTECODE": ""}
     arguments = "compare", folder / "play.parquet", "--states", "exact", "--resamples", 0
     cold = command(*arguments, environment=environment)
     runs = (command(*arguments, environment=environment) for _ in range(REPEATS))

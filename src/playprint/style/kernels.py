@@ -63,6 +63,50 @@ def sum_over_candidates(
 
 
 @kernel
+def sum_euclidean_gaps(
+    layout: Layout, entries: Ints, first_query: int, first_candidates: Ints, widths: Floats, sums: Floats
+) -> None:
+    """Do as `sum_over_candidates` does for W2 with no axes, which is the usual case, for many candidates at a time."""
+    values, owners = layout.values, layout.owner
+    state, by_choice = -1, np.empty(0)
+    gaps = np.empty(sums.shape[1])
+    least_candidate = sums.shape[1]
+    for candidate in first_candidates:
+        least_candidate = min(least_candidate, candidate)
+    for entry in entries:
+        if layout.state[entry] != state:
+            state = layout.state[entry]
+            width, end = 1 + layout.choices[state], layout.first_entry[state + 1]
+            first = layout.first_entry[state]
+            origin = layout.first_value[state] - first * width
+            while first < end and owners[first] < least_candidate:
+                first += 1
+            count = end - first
+            if len(by_choice) < count * width:
+                by_choice = np.empty(count * width)
+            for place in range(count):
+                for column in range(width):
+                    by_choice[_at(column * count, place)] = values[
+                        _at(origin + (first + place) * width, column)
+                    ]
+        query, own = owners[entry] - first_query, origin + entry * width
+        for place in range(count):
+            gaps[_at(0, place)] = 0
+        for column in range(1, width):
+            frequency = values[own + column]
+            for place in range(count):
+                gaps[_at(0, place)] += (frequency - by_choice[_at(column * count, place)]) ** 2
+        for place in range(count):
+            gaps[_at(0, place)] = np.sqrt(gaps[_at(0, place)])
+        own_sums = sums[query]
+        for place in range(count):
+            if owners[first + place] >= first_candidates[query]:
+                _add(
+                    own_sums, owners[first + place], gaps[place], values[own], by_choice[place], widths[query]
+                )
+
+
+@kernel
 def sum_over_permutations(
     layout: Layout, is_second: Flags, threshold: int, divergence: int, kernel_width: float
 ) -> Floats:

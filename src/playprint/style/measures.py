@@ -34,7 +34,7 @@ DIVERGENCES = {
     "kl": kernels.KL,
     "mkl": kernels.MKL,
 }
-_QUERIES_PER_TASK = 16
+_QUERIES_PER_TASK = 32
 
 
 @dataclass(frozen=True)
@@ -185,9 +185,11 @@ class _Sweep:
         """Go through consecutive queries' entries state by state, so that each state stays in the cache."""
         sums = np.zeros((len(queries), self.owners, SUMS))
         entries = np.sort(self.entries[self.first_entry[queries[0]] : self.first_entry[queries[-1] + 1]])
-        kernels.sum_over_candidates(
-            self.layout, entries, queries[0], first_candidates, self.measure.gap, widths, sums
-        )
+        layout, gap = self.layout, self.measure.gap
+        if gap in (kernels.W2, kernels.W2_PRINTED) and not layout.axes:
+            kernels.sum_euclidean_gaps(layout, entries, queries[0], first_candidates, widths, sums)
+        else:
+            kernels.sum_over_candidates(layout, entries, queries[0], first_candidates, gap, widths, sums)
         return sums
 
 

@@ -35,7 +35,7 @@ def pearson_residuals(population: StateCounts, runs: StateCounts, partitions: in
 def add_pearson_residuals(
     population: StateCounts, runs: StateCounts, partitions: int, weights: Floats, places: Ints, into: Floats
 ) -> None:
-    """Add weights[k] times each run's k-th residual to into[run, places[k]]. Only the states that it visited cost time."""
+    """Add weights[k] times each run's k-th residual to into[run, places[k]]. Only visited states cost time."""
     shares, scale = _shares_and_scale(population, partitions)
     visits, factors = np.zeros(runs.states, np.float32), scale.ravel() * weights
     _add_residuals(runs.row_start, runs.column, runs.count, shares, factors, places, visits, into)
