@@ -1,4 +1,4 @@
-"""Identify the people in the four tasks on human play, tell them from strangers, and test which differences are real.
+"""Identify the people in the four tasks on human play, and tell them from strangers.
 
 Develop with --dev, whose tasks are cut from the known play alone. Report without it.
 """
@@ -22,12 +22,11 @@ BASELINES = {
     "2021 distance": {"measure": "distance"},
     "2024 similarity": {"measure": "similarity"},
 }
-PARTS = ["identification", "strangers", "significance"]
+PARTS = ["identification", "strangers"]
 STRANGER_FOLDS = 3
 SHORT_RUN = 64
 LATER_RUNS = 16  # of each player
 CALIBRATION_BINS = 5
-HALVINGS = 5
 
 
 def identification(folder):
@@ -149,33 +148,6 @@ def read_answers(folder):
     return pd.read_csv(folder / "answers.csv", dtype=str).set_index("unknown").player
 
 
-def significance(play):
-    """Compare random halves of each person's sessions or episodes, and then all pairs of people."""
-    model = playprint.fit(play)
-    unit = "session" if "session" in play else "episode"
-    random = np.random.default_rng(0)
-    own = []
-    for _, steps in play.groupby("player"):
-        parts = steps[unit].unique()
-        for _ in range(HALVINGS if len(parts) > 1 else 0):
-            first = steps[unit].isin(random.permutation(parts)[: len(parts) // 2])
-            own.append(playprint.compare(steps.assign(player=first), model=model).p_value[0, 1])
-    pairs = playprint.compare(play, model=model, resamples=499)
-    above = np.triu_indices(len(pairs.players), 1)
-    return {
-        "Halves of one person, p < 0.05": share_significant(np.array(own)),
-        "Different people, p < 0.05": share_significant(pairs.p_value[above]),
-        "The same, adjusted": share_significant(pairs.p_adjusted[above]),
-        "Permuted": ", ".join(sorted({kind for kind in pairs.permuted[above] if kind})),
-    }
-
-
-def share_significant(p_values):
-    tested = p_values[~np.isnan(p_values)]
-    untested = f" ({len(p_values) - len(tested)} not testable)" if len(tested) < len(p_values) else ""
-    return (f"{np.mean(tested < 0.05):.0%} of {len(tested)}" if len(tested) else "none tested") + untested
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--dev", action="store_true")
@@ -183,7 +155,7 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     parts = [arguments.only] if arguments.only else PARTS
     tasks = runpy.run_path(require_data("tasks.py"))
-    identified, judged, tested = {}, {}, {}
+    identified, judged = {}, {}
     with tempfile.TemporaryDirectory() as out:
         for task, (table, *_, run_length) in tasks["TASKS"].items():
             tasks["build"](task, Path(out), arguments.dev)
@@ -198,7 +170,5 @@ if __name__ == "__main__":
                 if "session" in whole:
                     later = strangers_on_later_days(whole, run_length)
                     judged |= {f"{task}, {title}": cells for title, cells in later.items()}
-            if "significance" in parts and table not in tested:
-                tested[table] = significance(whole)
-    for columns in filter(None, (identified, judged, tested)):
+    for columns in filter(None, (identified, judged)):
         print_table(columns)

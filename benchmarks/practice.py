@@ -97,7 +97,11 @@ def verified(game, part, method, seed, known, other, steps):
     recorded_returns = episodes.query("terminated + truncated > 0").reward.groupby("player").mean()
     players = {
         name: {side: outcome["return"] for side, outcome in one.outcome.items()}
-        | {"recorded": recorded_returns[name], "manner": one.manner}
+        | {
+            "recorded": recorded_returns[name],
+            "identified": one.identified_as == name,
+            "passes": one.manner == "passes",
+        }
         for name, one in verdicts.items()
     }
     return {"players": players, "minutes": minutes}
@@ -156,15 +160,14 @@ def summary_of_players(runs, tolerance):
         return pd.DataFrame({name: own.to_numpy() for name, own in values.groupby(level=0)})
 
     ratios, of_recorded = by_seed(players.clone / players.player), by_seed(players.clone / players.recorded)
-    manners = by_seed(players.manner)
     return {name: over_seeds(ratios[name]) for name in ratios} | {
         "All": over_seeds(ratios.mean(axis=1)),
         f"Within {tolerance:.0%}": over_seeds((abs(ratios - 1) <= tolerance).sum(axis=1), 1),
         "The same, of the play that they learned from": over_seeds(
             (abs(of_recorded - 1) <= tolerance).sum(axis=1), 1
         ),
-        "Identified": over_seeds((manners != "mistaken").sum(axis=1), 1),
-        "And as no stranger": over_seeds((manners == "passes").sum(axis=1), 1),
+        "Identified": over_seeds(by_seed(players.identified).sum(axis=1), 1),
+        "Pass for their player": over_seeds(by_seed(players.passes).sum(axis=1), 1),
         "Minutes": over_seeds([run["minutes"] for run in runs], 1),
     }
 

@@ -112,7 +112,7 @@ class ViewCounts:
         else:
             residuals = np.hstack(list(view.residuals(population, counts)))
             used = slice(residuals.shape[1])
-            np.add.at(into, (slice(None), places[used]), residuals * factors[used])
+            np.add.at(into.T, places[used], (residuals * factors[used]).T)
 
     def _totals(self, n: int) -> Floats:
         view, population, counts = self.views[n], self._populations[n], self.counts[n]
