@@ -54,10 +54,13 @@ def detect(game, seed):
 
 
 def verify(game, seed):
-    """The clones' play is more of the one policy. The clones themselves only lend their names."""
+    """The clones' play is more of the one policy. The clones themselves only lend their names.
+
+    No clone is called a stranger or mistaken unless it is also different from its player.
+    """
     clones = playprint.clone(game.play(seed + 20_000), method="paper", train_steps=1)
     result = playprint.verify(clones, game.play(seed), played=game.play(seed + 10_000), seed=seed)
-    return [one.manner in ("a stranger", "mistaken") for one in result.players.values()]
+    return [one.to_player.verdict == "different" for one in result.players.values()]
 
 
 # Each claim's trials, which are fewer for those that make a statement about every player.

@@ -67,8 +67,8 @@ def test_a_bad_clone_is_found_out():
 def test_manner_separation_and_figure_agree():
     leanings = {"ann": 0.3, "bob": -0.3, "cy": 0.1}
     clones = playprint.clone(scripted(**leanings), method="paper", train_steps=1)
-    played = scripted(2, 20, **leanings | {"ann": -0.3})
-    result = playprint.verify(clones, scripted(1, 20, **leanings), played=played)
+    played = scripted(2, 60, **leanings | {"ann": -0.3})
+    result = playprint.verify(clones, scripted(3, 60, **leanings), played=played)
     ann, bob, _ = result.players.values()
     assert (ann.manner, ann.to_player.verdict) == ("mistaken", "different")
     assert (bob.manner, bob.to_player.verdict) == ("passes", "alike")

@@ -1,6 +1,7 @@
 """`cluster`, on scripted players whose types are known."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import scripted
 from scipy.spatial.distance import pdist, squareform
@@ -62,3 +63,9 @@ def test_types_never_part_players_whom_compare_cannot_tell_apart():
     verdict = playprint.compare(play, resamples=0).verdict
     assert np.mean(verdict[:20, 20:] == "different") < 0.5
     assert not playprint.cluster(play).types
+
+
+def test_a_player_who_quit_early_does_not_hide_the_types():
+    leanings = {f"p{number}": 0.15 * (-1) ** number for number in range(10)}
+    result = playprint.cluster(pd.concat([scripted(0, 8, 300, **leanings), scripted(1, 1, 20, brief=0)]))
+    assert ([len(one.players) for one in result.types], result.groups["brief"]) == ([5, 5], "too little play")

@@ -47,3 +47,13 @@ def test_levels_are_not_styles():
     play = crowd(0, [0.4, -0.4], 600)
     assert playprint.diversity(play).effective == pytest.approx(2, abs=0.25)
     assert playprint.diversity(play.assign(level=play.player)).effective == 1
+
+
+def test_pairs_that_cannot_be_told_widen_the_interval():
+    play = scripted(0, 3, 600, a=0.4, b=-0.4)
+    result = playprint.diversity(play.assign(level=play.episode))
+    assert (result.interval[0] < 2 < result.interval[1], "share no level" in " ".join(result.notes)) == (
+        True,
+        True,
+    )
+    assert playprint.diversity(scripted(0, 2, 10, a=0.3, b=-0.3, c=0), by="player").interval[1] > 2.5

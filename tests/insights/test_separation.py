@@ -42,8 +42,8 @@ def test_the_amount_of_play_moves_the_papers_distance_and_not_separation():
 def test_the_mix_of_levels_does_not_move_it():
     def plays(seed, player, hills, caves, leaning):
         hill, cave = (
-            scripted(seed, hills, 300, **{player: leaning}),
-            scripted(seed + 1, caves, 300, **{player: 0}),
+            scripted(seed, hills, 900, **{player: leaning}),
+            scripted(seed + 1, caves, 900, **{player: 0}),
         )
         return pd.concat([hill.assign(level="hill"), cave.assign(level="cave", episode=cave.episode + hills)])
 
@@ -98,7 +98,7 @@ def test_twins_are_undecided_until_they_have_played_about_as_much_as_is_asked():
 
 
 def test_verdicts_intervals_and_aspects_agree():
-    result = compared(scripted(steps=300, a=0, b=0, c=0.05, d=0.1, e=0.4))
+    result = compared(scripted(steps=600, a=0, b=0, c=0.035, d=0.1, e=0.4))
     verdict, low, high = above(result.verdict), above(result.separation_low), above(result.separation_high)
     assert set(verdict) == {"different", "alike", "undecided"}
     assert ((verdict == "different") == (low > 0)).all()
@@ -165,3 +165,19 @@ def test_blocks_outlast_the_holds():
     short = compared(Game(hold=0.99, episodes=1, steps=300).play(0))
     assert set(above(short.verdict)) == {"undecided"}
     assert "how long actions are held" in " ".join(short.notes)
+
+
+def test_someone_who_hardly_played_is_nobodys_nearest():
+    regulars = scripted(0, 8, 300, a=0.3, b=0.22, c=-0.22, d=-0.3)
+    play = pd.concat([regulars, scripted(1, 2, 12, **{f"brief {number}": 0 for number in range(6)})])
+    whole = compared(play)
+    assert whole.players[np.argsort(whole.separation[0])[0]].startswith("brief")
+    nearest = compared(play, nearest=1).nearest
+    assert [nearest[name][0].player for name in "abcd"] == list("badc")
+
+
+def test_with_no_level_in_common_the_nearest_are_by_the_papers_measure():
+    play = scripted(a=0.3, b=0.25, c=-0.3)
+    result = compared(play.assign(level=play.player), nearest=1, states="exact")
+    assert (result.nearest["a"][0].player, result.nearest["a"][0].verdict) == ("b", "undecided")
+    assert "by the papers' measure" in " ".join(result.notes)

@@ -25,7 +25,7 @@ def report_of(verb, folder, *play, **options):
 
 def test_a_comparison_clicks_through_and_keeps_names_as_text(tmp_path):
     with report_of(
-        playprint.compare, tmp_path, scripted(steps=400, ann=0.3, bob=0.3, **{NAME: -0.3})
+        playprint.compare, tmp_path, scripted(steps=900, ann=0.3, bob=0.3, **{NAME: -0.3})
     ) as page:
         assert (
             page.inner_text("h1")
@@ -98,7 +98,12 @@ def test_figures(tmp_path):
 def test_triangles_and_chains_by_hand():
     distance = np.array([[0, 1, 3, 2], [1, 0, 1, 2], [3, 1, 0, 2], [2, 2, 2, 0.0]])
     verdict = np.where(distance <= 1, "alike", "different")
-    given = {"players": list("abcd"), "separation": distance**2, "verdict": verdict}
+    given = {
+        "players": list("abcd"),
+        "separation": distance**2,
+        "separation_high": distance**2 + 1,
+        "verdict": verdict,
+    }
     geometry = DistanceMap(Comparison(**dict.fromkeys(Comparison.__annotations__) | given))
     assert (geometry.check_triangles(), geometry.check_transitivity()) == ((1, 4), (1, 1, ["a", "b", "c"]))
 

@@ -8,8 +8,8 @@ from playprint.support.results import Result
 
 DIFFERENT, ALIKE, UNDECIDED = "different", "alike", "undecided"
 SEPARATION_UNIT = (
-    "Separation is the squared relative gap between how often two players make a choice in the same situation: "
-    "0.01 is a gap of 10%, and 0.25 one of 50%."
+    "Separation is the squared relative gap in how often two players make a choice in the same situation, averaged "
+    "over all choices and their timing: 0.01 is a gap of 10% in everything, or a larger one in a few things."
 )
 
 

@@ -13,6 +13,7 @@ from playprint.comparison.settings import DISTANCE
 from playprint.evaluation.behaviour import behaviour_statistics
 from playprint.evaluation.outcomes import compare_outcomes
 from playprint.evaluation.results import Verdict, Verification
+from playprint.formats.reading import read
 from playprint.identification import matching
 from playprint.identification.identifier import Identifier
 from playprint.identification.results import LIKELY_STRANGER, Match
@@ -22,10 +23,11 @@ from playprint.insights.separation.separator import Separator
 from playprint.insights.separation.verdicts import Verdicts
 from playprint.recordings.recording import Recording
 from playprint.recordings.splits import Cut, runs
+from playprint.recordings.stretches import renamed
 from playprint.style.measures import against
 from playprint.style.profiles import Profiles
 from playprint.support.arrays import Floats, Ints, offsets
-from playprint.support.errors import listing
+from playprint.support.errors import PlayprintError, listing
 
 STRANGER_PRIOR = 0.5
 LEAST_STEPS_TO_JUDGE = 500  # of each player's own
@@ -63,8 +65,7 @@ def judge(
     }
     departures = dict(zip(pairs, find_habits([all_play, played], list(pairs.values()), seed), strict=True))
     outcomes, notes_on_outcomes = compare_outcomes(all_play, played, list(pairs))
-    embedder = StyleEmbedder.fit(people, encoder, seed)
-    separator = Separator.fit([embedder, replace(embedder, recording=played, cached=None)], seed)
+    separator = _separator(people, played, encoder, seed)
     everyone, persons = np.arange(separator.items), np.arange(len(places))
     separations = Verdicts.of(separator.between(everyone, persons), everyone[:, None] > persons)
     is_little_known = people.episodes.player_steps < LEAST_STEPS_TO_JUDGE
@@ -117,6 +118,20 @@ def judge(
         step_seconds=people.schema.step_seconds or played.schema.step_seconds,
         notes=notes,
     )
+
+
+def _separator(people: Recording, played: Recording, encoder: Encoder, seed: int) -> Separator:
+    """Its trees are grown on both sides, not knowing which is which. Grown on one, they would fit that side's noise."""
+    sides = [
+        renamed(one, [f"{side} {player}" for player in one.episodes.player], one.episodes.names, None)
+        for side, one in enumerate((people, played))
+    ]
+    try:
+        both = replace(read(sides, {}, keep_repeats=True), schema=people.schema)
+    except PlayprintError:  # the two are laid out too differently to be read as one
+        both = people
+    ensemble = StyleEmbedder.fit(both, encoder, seed).ensemble
+    return Separator.fit([StyleEmbedder(one, encoder, ensemble) for one in (people, played)], seed)
 
 
 def _manner(match: Match, to_player: Separation, others_separation: float | None, is_weak: bool) -> str:

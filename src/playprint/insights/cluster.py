@@ -10,11 +10,12 @@ from scipy.spatial.distance import pdist, squareform
 
 from playprint.insights.results import Clustering, PlayerType
 from playprint.insights.separation.coordinates import filled, style_coordinates, widest_directions
+from playprint.insights.separation.ranking import is_vague
 from playprint.insights.separation.separator import Separator
 from playprint.insights.separation.verdicts import Verdicts
 from playprint.recordings.recording import Recording
 from playprint.support import progress
-from playprint.support.arrays import Floats, Ints
+from playprint.support.arrays import Flags, Floats, Ints
 from playprint.support.errors import PlayprintError, listing
 
 MOST_PLAYERS = 3000
@@ -27,7 +28,7 @@ MOST_EXCEEDANCES = 1  # null samples whose silhouette is as good
 RESAMPLES = 20
 RESAMPLED_SHARE = 0.8  # of the players
 LEAST_STABILITY = 0.7
-EVERYONE = "everyone"
+EVERYONE, UNTYPED = "everyone", "too little play"
 
 
 class _Cluster(NamedTuple):
@@ -45,10 +46,13 @@ def require_few_enough(players: int) -> None:
 def find_types(recording: Recording, separator: Separator, seed: int) -> Clustering:
     """Cluster the players. Types are numbered from the largest. Neither one cluster nor one player is a type."""
     names = recording.players
-    splitter = _ClusterSplitter(separator.among_all(), np.random.default_rng(seed))
-    leaves = splitter.leaves(_Cluster(np.arange(len(names)), 1.0))
+    verdicts = separator.among_all()
+    splitter = _ClusterSplitter(verdicts, np.random.default_rng(seed))
+    is_little_known = _is_little_known(verdicts)
+    known = np.flatnonzero(~is_little_known)
+    leaves = splitter.leaves(_Cluster(known, 1.0))
     clusters = sorted(
-        progress.tracked("Finding types", leaves, len(names), lambda one: len(one.members)),
+        progress.tracked("Finding types", leaves, len(known), lambda one: len(one.members)),
         key=lambda one: (-len(one.members), one.members[0]),
     )
     types = [
@@ -64,18 +68,29 @@ def find_types(recording: Recording, separator: Separator, seed: int) -> Cluster
     notes = [*recording.notes, *separator.notes()]
     if len(clusters) > 1 and (loners := [names[one.members[0]] for one in clusters[len(types) :]]):
         notes.append(f"Unlike everyone else, and so of no type: {listing(loners)}.")
+    if little_known := [names[one] for one in np.flatnonzero(is_little_known)]:
+        notes.append(f"With too little play to have a type: {listing(little_known)}.")
     groups = dict.fromkeys(names, EVERYONE)
     if len(types) > 1:
-        groups = {name: f"only {name}" for name in names} | {
-            name: one.name for one in types for name in one.players
-        }
-    points = widest_directions(splitter.separation, 2)
+        groups = {name: f"only {name}" for name in names} | dict.fromkeys(little_known, UNTYPED)
+        groups |= {name: one.name for one in types for name in one.players}
+    points = widest_directions(
+        filled(np.where(is_little_known[:, None] | is_little_known, np.nan, verdicts.value)), 2
+    )
     return Clustering(
         types=types if len(types) > 1 else [],
         groups=groups,
         places={name: (float(x), float(y)) for name, (x, y) in zip(names, points, strict=True)},
         notes=notes,
     )
+
+
+def _is_little_known(verdicts: Verdicts) -> Flags:
+    """Mark those for whom many players have only a vague and undecided estimate. Their noise would hide any types."""
+    is_compared = ~np.isnan(verdicts.value)
+    is_unsure = is_vague(verdicts.value, verdicts.high) & is_compared & ~verdicts.is_different
+    is_little_known = is_unsure.sum(axis=0) > is_compared.sum(axis=0) / 3
+    return np.asarray(is_little_known & ~is_little_known.all())
 
 
 class _ClusterSplitter:

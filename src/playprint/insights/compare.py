@@ -1,6 +1,7 @@
 """How differently players play: separation and its verdicts, with one of the papers' measures beside them."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from playprint.comparison.settings import DISTANCE, MeasureSettings
 from playprint.insights.embeddings import StyleEmbedder
 from playprint.insights.separation.separator import Separator
 from playprint.insights.separation.verdicts import Verdicts
+from playprint.recordings.recording import Recording
 from playprint.recordings.splits import runs
 from playprint.style import measures
 from playprint.support.arrays import Floats
@@ -31,8 +33,9 @@ def compare_players(
     verdicts = separator.among_all()
     _hold_to_separation(measurement, verdicts, separator)
     if apart := np.count_nonzero(np.triu(np.isnan(verdicts.value), 1)):
-        where = " on a level that both played" if recording.episodes.levels else ""
-        notes.append(f"In {counted(apart, 'pair')} there is too little play{where} to measure separation.")
+        notes.append(
+            f"In {counted(apart, 'pair')} there is too little play{_where(recording)} to measure separation."
+        )
     return Comparison(
         players=list(recording.players),
         states=encoder.kind,
@@ -63,36 +66,51 @@ def compare_nearest(
     recording, encoder, names = embedder.recording, embedder.encoder, embedder.recording.players
     measure = encoder.measure(settings)
     profiles = encoder.profiles(recording, runs(recording.episodes).cut, all_scales=not measure.is_distance)
-    by_measure = None if settings == DISTANCE else measures.nearest(profiles, len(names), measure, count)
-    chosen, separations = [], []
+    by_measure = cache(lambda: measures.nearest(profiles, len(names), measure, count)[0])
+    chosen, separations, unseparated = [], [], 0
     for rows, verdicts in separator.in_turn():
-        others = (
-            by_measure[0][rows]
-            if by_measure
-            else np.argsort(verdicts.value, axis=1, kind="stable")[:, :count]
-        )
+        others = np.argsort(verdicts.ranking, axis=1, kind="stable")[:, :count]
+        has_none = np.asarray(np.isnan(verdicts.value).all(axis=1))
+        unseparated += int(has_none.sum())
+        goes_by_measure = has_none | (settings != DISTANCE)
+        if goes_by_measure.any():
+            others[goes_by_measure] = by_measure()[rows[goes_by_measure]]
         own = verdicts[np.arange(len(rows))[:, None], others]
         chosen += list(others.copy())
         separations += [
-            [own.of_pair(row, place) for place in range(others.shape[1])] for row in range(len(rows))
+            (is_by_measure, [own.of_pair(row, place) for place in range(others.shape[1])])
+            for row, is_by_measure in enumerate(goes_by_measure)
         ]
-    values = by_measure[1] if by_measure else measures.to_chosen(profiles, measure, np.array(chosen))
+    values = measures.to_chosen(profiles, measure, np.array(chosen))
     nearest = {
         name: [
             Neighbour(player=names[other], value=float(value), **vars(pair))
-            for other, value, pair in zip(*row, strict=True)
-            if (not np.isnan(value) if by_measure else pair.separation is not None)
+            for other, value, pair in zip(others, own_values, pairs, strict=True)
+            if names[other] != name
+            and (not np.isnan(value) if is_by_measure else pair.separation is not None)
         ]
-        for name, *row in zip(names, chosen, values, separations, strict=True)
+        for name, others, own_values, (is_by_measure, pairs) in zip(
+            names, chosen, values, separations, strict=True
+        )
     }
+    notes = []
+    if unseparated and len(names) > 1:
+        notes.append(
+            f"For {counted(unseparated, 'player')} there is too little play{_where(recording)} to measure "
+            "separation, so their nearest are by the papers' measure."
+        )
     return Comparison(
         players=list(names),
         states=encoder.kind,
         nearest=nearest,
-        notes=list(_notes(embedder, separator, [])),
+        notes=list(_notes(embedder, separator, notes)),
         **_matrices(verdicts[:0, :0]),
         **untested(measure.name, 0, states=states_in_use(profiles)),
     )
+
+
+def _where(recording: Recording) -> str:
+    return " on a level that both played" if recording.episodes.levels else ""
 
 
 def _matrices(verdicts: Verdicts) -> dict[str, Any]:

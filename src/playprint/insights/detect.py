@@ -81,7 +81,7 @@ def detect_suspects(embedder: StyleEmbedder, suspects: Recording, seed: int) -> 
         for suspect, rows in rows_by_group(windows.player):
             score = float(_anomaly_scores(z_scores[rows]).mean())
             above = max(null.people_above(score), count * float(verdicts.is_alike[suspect].mean()))
-            nearest = int(np.argsort(verdicts.value[suspect])[0])
+            nearest = int(np.argsort(verdicts.ranking[suspect])[0])
             to_nearest = verdicts.of_pair(suspect, nearest)
             found[suspects.players[suspect]] = Suspect(
                 score=score,

@@ -1,6 +1,7 @@
 """How many different ways of playing a recording holds."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -51,11 +52,14 @@ def measure_diversity(
     separator = Separator.fit(
         [embedder], seed, [np.searchsorted(starts, recording.episodes.starts[:-1], "right") - 1]
     )
-    effective, interval, undecided = _effective_number(separator)
+    effective, interval, undecided, not_compared = _effective_number(separator)
 
     notes = [*recording.notes, *separator.notes(by)]
-    if undecided > 0.5:
-        larger = "" if by == "player" else " Try a larger unit with --by."
+    larger = "" if by == "player" else " Try a larger unit with --by."
+    if not_compared > 0.2:
+        why = "share no level" if recording.episodes.levels else "have too little play"
+        notes.append(f"{not_compared:.0%} of the pairs {why}, and are taken to be like the rest.{larger}")
+    if undecided > 0.5 * (1 - not_compared):
         notes.append(
             f"{undecided:.0%} of the pairs are undecided, and count as one style, so there may be more.{larger}"
         )
@@ -71,34 +75,53 @@ def measure_diversity(
     )
 
 
-def _effective_number(separator: Separator) -> tuple[float, tuple[float, float], float]:
-    """Return the diversity of order 2 (Leinster and Cobbold, 2012), its interval, and the share of undecided pairs.
+class _EffectiveNumber(NamedTuple):
+    """The last two are shares of all the pairs."""
+
+    value: float
+    interval: tuple[float, float]
+    undecided: float
+    not_compared: float
+
+
+def _effective_number(separator: Separator) -> _EffectiveNumber:
+    """Return the diversity of order 2 (Leinster and Cobbold, 2012).
 
     diversity = 1 / mean(Z), where Z[i, j] = exp(-separation * HORIZON / 8) if the two are different, and else 1. That
-    approximates the Bhattacharyya coefficient of two styles' runs of `HORIZON` steps. Pairs that share no level
+    approximates the Bhattacharyya coefficient of two styles' runs of `HORIZON` steps. Pairs that cannot be compared
     are taken to be like the rest.
 
-    The interval is a jackknife's on the logarithm. Its upper end also takes undecided pairs at their estimates.
+    The interval is a jackknife's on the logarithm. At its lower end, pairs that cannot be compared have one style.
+    At its upper end they have two, and undecided pairs are as far apart as they may be.
     """
     count = separator.items
-    sure, likely, compared, undecided = np.zeros((4, count))
+    sure, least, compared, undecided = np.zeros((4, count))
     for rows, verdicts in separator.in_turn():
-        is_compared = ~np.isnan(verdicts.value)
-        similarity = np.exp(-np.maximum(verdicts.value, 0) * HORIZON / 8)
-        sure[rows] = np.where(verdicts.is_different, similarity, 1).sum(axis=1, where=is_compared)
-        likely[rows] = np.where(verdicts.is_alike, 1, similarity).sum(axis=1, where=is_compared)
+        is_compared, is_decided = ~np.isnan(verdicts.value), verdicts.is_different | verdicts.is_alike
+        similarity = np.where(verdicts.is_different, _similarity(verdicts.value), 1)
+        sure[rows] = similarity.sum(axis=1, where=is_compared)
+        least[rows] = np.nansum(np.where(is_decided, similarity, _similarity(verdicts.high)), axis=1)
         compared[rows] = is_compared.sum(axis=1)
-        undecided[rows] = count - 1 - (verdicts.is_different | verdicts.is_alike).sum(axis=1)
+        undecided[rows] = (is_compared & ~is_decided).sum(axis=1)
     if not compared.any():
-        return 1.0, (1.0, float(count)), float(count > 1)
+        return _EffectiveNumber(1.0, (1.0, float(count)), 0.0, float(count > 1))
 
     def diversity(units: int, mean_similarity: Floats) -> Floats:
         return np.asarray(units / (1 + (units - 1) * mean_similarity))
 
-    effective, most = (float(diversity(count, own.sum() / compared.sum())) for own in (sure, likely))
+    pairs = count * (count - 1)
+    not_compared = float(1 - compared.sum() / pairs)
+    effective = float(diversity(count, sure.sum() / compared.sum()))
+    fewest, most = diversity(
+        count, np.array([sure.sum() / pairs + not_compared, least.sum() / pairs])
+    ).tolist()
     others = compared.sum() - 2 * compared
     leave_one_out = diversity(count - 1, (sure.sum() - 2 * sure) / np.maximum(others, 1))[others > 0]
     spread = np.sqrt((count - 1) * np.log(leave_one_out).var()) if len(leave_one_out) else 0.0
     factor = float(np.exp(NORMAL_QUANTILE * spread))
-    interval = max(effective / factor, 1.0), float(min(most * factor, count))
-    return effective, interval, float(undecided.sum() / count / (count - 1))
+    interval = max(min(effective / factor, fewest), 1.0), min(max(effective * factor, most), float(count))
+    return _EffectiveNumber(effective, interval, float(undecided.sum() / pairs), not_compared)
+
+
+def _similarity(separation: Floats) -> Floats:
+    return np.asarray(np.exp(-np.maximum(separation, 0) * HORIZON / 8))

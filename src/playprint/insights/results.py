@@ -87,7 +87,8 @@ class PlayerType:
 class Clustering(Result):
     """`types` is empty if none are stable. `groups` gives each player's type, or else "everyone".
 
-    Beside types, a player who is unlike all the others has the group "only NAME".
+    Beside types, a player who is unlike all the others has the group "only NAME", and one who cannot be
+    placed has "too little play".
 
     `places` has each player's coordinates along the first two principal axes of style.
     """

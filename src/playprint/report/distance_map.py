@@ -9,8 +9,9 @@ from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.spatial.distance import pdist, squareform
 from scipy.stats import spearmanr
 
-from playprint.comparison.results import ALIKE, DIFFERENT, Comparison
+from playprint.comparison.results import ALIKE, DIFFERENT, UNDECIDED, Comparison
 from playprint.insights.separation.coordinates import filled, widest_directions
+from playprint.insights.separation.ranking import is_vague, ranking_values
 from playprint.support.arrays import Flags, Floats, Ints
 
 MOST_IN_TRIANGLES = 300
@@ -37,14 +38,24 @@ class DistanceMap:
     comparison: Comparison
 
     @cached_property
+    def separation(self) -> Floats:
+        """It is NaN for an undecided pair whose estimate is mostly luck, unless all are such."""
+        result = self.comparison
+        vague = is_vague(result.separation, result.separation_high)
+        is_hidden = (vague | vague.T) & (result.verdict == UNDECIDED)
+        is_all = is_hidden[np.triu_indices(len(vague), 1)].all()
+        return np.where(is_hidden & ~is_all, np.nan, result.separation)
+
+    @cached_property
     def distances(self) -> Floats:
         """The roots of the separations, which are squared distances."""
-        return np.sqrt(np.maximum(filled(self.comparison.separation), 0))
+        return np.sqrt(np.maximum(filled(self.separation), 0))
 
     @cached_property
     def nearest(self) -> Ints:
         """Each player's nearest other."""
-        apart = np.nan_to_num(self.comparison.separation, nan=np.finfo(float).max)
+        ranking = ranking_values(self.comparison.separation, self.comparison.separation_high)
+        apart = np.nan_to_num(ranking, nan=np.finfo(float).max)
         np.fill_diagonal(apart, np.inf)
         return np.asarray(apart.argmin(axis=1))
 
@@ -71,7 +82,7 @@ class DistanceMap:
     @cached_property
     def coordinates(self) -> Floats:
         """Classical multidimensional scaling, shape (players, 2)."""
-        return widest_directions(filled(self.comparison.separation), 2)
+        return widest_directions(filled(self.separation), 2)
 
     def rank_correlation(self) -> float | None:
         """Return Spearman's correlation between the distances on the map and the true ones, if both vary."""

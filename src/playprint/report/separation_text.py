@@ -31,7 +31,7 @@ def with_more_play(pair: Separation) -> str:
     if pair.more_play > MOST_TIMES_THE_PLAY:
         return f"{pair.verdict}: needs far more play"
     times = f"{pair.more_play:.1f}" if pair.more_play < 3 else f"{pair.more_play:.0f}"
-    return f"{pair.verdict}: needs {times}x the play"
+    return f"{pair.verdict}: needs about {times}x the play"
 
 
 def table_fields(pair: Separation) -> Row:

@@ -7,10 +7,11 @@ import numpy as np
 from scipy.special import fdtrc, fdtri
 
 from playprint.comparison.results import ALIKE, DIFFERENT, UNDECIDED, Separation
+from playprint.insights.separation.ranking import ranking_values
 from playprint.support.arrays import Array, Flags, Floats
 from playprint.support.statistics import SIGNIFICANCE_LEVEL
 
-LARGEST_MARGIN = 0.02
+LARGEST_MARGIN = 0.01
 UPPER_QUANTILE = 1.96
 MOST_FREEDOM = 200
 
@@ -128,7 +129,7 @@ class Standard:
 
 @dataclass(frozen=True)
 class Verdicts:
-    """A pair is different if `low` is over 0, alike if `high` is under the margin, and otherwise undecided."""
+    """A pair is different if `low` is over 0. It is alike if `high` is under the margin, and nothing hints at more."""
 
     separations: Separations
     standard: Standard
@@ -175,7 +176,16 @@ class Verdicts:
 
     @cached_property
     def is_alike(self) -> Flags:
-        return np.asarray(~self.is_different & (self.high < self.standard.margin))
+        return np.asarray(~self._would_differ_alone & (self.high < self.standard.margin))
+
+    @cached_property
+    def _would_differ_alone(self) -> Flags:
+        """A pair that fails only the adjustment for many pairs is not alike."""
+        return self.separations.exceed(SIGNIFICANCE_LEVEL)
+
+    @cached_property
+    def ranking(self) -> Floats:
+        return ranking_values(self.value, self.high)
 
     def of_pair(self, *pair: int) -> Separation:
         value, low, high, more_play = (
@@ -196,10 +206,11 @@ class Verdicts:
     def more_play(self) -> Floats:
         """For undecided pairs, how many times their play would settle it, if the estimates stayed where they are.
 
-        Errors fall in proportion to the play.
+        Errors fall in proportion to the play. A difference that has not shown yet may be luck, so it is marked down.
         """
-        to_differ = np.maximum(*(own.value / critical for own, critical in self._tests))
+        to_differ = np.maximum(*((own.value - own.error / 2) / critical for own, critical in self._tests))
         to_be_alike = np.minimum(*(self._error_if_alike(own) / own.error for own, _ in self._tests))
+        to_be_alike = np.where(self._would_differ_alone, 0, to_be_alike)
         times = np.ceil(10 / np.maximum(np.maximum(to_differ, to_be_alike), 1e-6)).astype(float) / 10
         return np.where(self.is_different | self.is_alike, np.nan, times)
 

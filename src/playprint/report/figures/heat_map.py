@@ -19,7 +19,7 @@ def heat_map(distance_map: DistanceMap) -> Figure:
     side = float(np.clip(2.6 + 0.22 * count, 3.6, 7.6))
     figure, (axes,) = canvas(side + 1, side)
 
-    shown = np.where(np.eye(count, dtype=bool), np.nan, result.separation)[np.ix_(order, order)]
+    shown = np.where(np.eye(count, dtype=bool), np.nan, distance_map.separation)[np.ix_(order, order)]
     high = _highest_colour(shown[~np.isnan(shown)], result.margin)
     image = axes.imshow(shown, "cividis", vmin=0, vmax=high, interpolation="none")
     bar = figure.colorbar(image, shrink=0.6, label="Separation")

@@ -21,7 +21,7 @@ class ClusteringPresenter(Presenter[Clustering]):
             sizes = [f"{len(kind.players):,} like {kind.typical}" for kind in result.types]
             yield f"There are {len(result.types)} types of player: {listing(sizes, 8)}."
         else:
-            yield f"The {counted(len(result.groups), 'player')} fall into no stable types."
+            yield f"There are no stable types among the {counted(len(result.groups), 'player')}."
 
     def rows(self) -> list[Row]:
         typical = {kind.typical for kind in self.result.types}

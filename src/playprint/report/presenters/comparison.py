@@ -15,6 +15,7 @@ from playprint.comparison.results import (
     Neighbour,
     Separation,
 )
+from playprint.insights.separation.ranking import ranking_values
 from playprint.report.presenters.base import Presenter
 from playprint.report.sections import Drawing, PageContext, PageSection, Row
 from playprint.report.separation_text import (
@@ -60,6 +61,8 @@ class ComparisonPresenter(Presenter[Comparison]):
         yield self._headline()
         if len(names) > 2:
             yield from self._extremes()
+        if (self.result.verdict[self._pairs] == ALIKE).any():
+            yield f"Alike means a separation surely under {self.result.margin:.2g}. A rare habit may still differ."
         if (needed := self._more_play_for_half()) is not None:
             which = "half of the undecided pairs" if len(names) > 2 else "it"
             yield f"About {needed:.2g} times the play would settle {which}."
@@ -143,16 +146,27 @@ class ComparisonPresenter(Presenter[Comparison]):
         if not is_different.any():
             return
         rows, columns = self._pairs
-        nearest = np.nanargmin(result.separation[self._pairs])
+        nearest = np.nanargmin(self._ranking)
         furthest = np.argmax(np.where(is_different, result.separation, 0)[self._pairs])
-        yield (
-            f"{names[rows[nearest]]} and {names[columns[nearest]]} are the nearest, and "
-            f"{_VERDICT_PHRASES[result.verdict[rows[nearest], columns[nearest]]]}. "
-            f"{names[rows[furthest]]} and {names[columns[furthest]]} are the furthest apart."
-        )
-        if len(unlike_all := np.flatnonzero(is_different.sum(axis=1) == len(names) - 1)):
-            gaps = np.where(is_different, result.separation, np.inf)[unlike_all].min(axis=1)
-            yield f"{names[unlike_all[gaps.argmax()]]} is the furthest from anyone else."
+        verdicts, pair = result.verdict[self._pairs], f"{names[rows[nearest]]} and {names[columns[nearest]]}"
+        if verdicts[nearest] == DIFFERENT and (verdicts == UNDECIDED).any():
+            opening = f"Of the pairs that differ, {pair} are the nearest; an undecided pair may be nearer."
+        else:
+            opening = f"{pair} are the nearest, and {_VERDICT_PHRASES[verdicts[nearest]]}."
+        yield f"{opening} {names[rows[furthest]]} and {names[columns[furthest]]} are the furthest apart."
+        to_others = np.where(np.eye(len(names), dtype=bool), np.inf, np.nan_to_num(result.separation))
+        loneliest = int(to_others.min(axis=1).argmax())
+        if is_different[loneliest].sum() == len(names) - 1 and loneliest not in (
+            rows[nearest],
+            columns[nearest],
+        ):
+            yield f"{names[loneliest]} is the furthest from anyone else."
+
+    @cached_property
+    def _ranking(self) -> Floats:
+        """What to sort `_pairs` by."""
+        values = ranking_values(self.result.separation, self.result.separation_high)
+        return np.asarray(np.maximum(values, values.T)[self._pairs])
 
     def _more_play_for_half(self) -> float | None:
         needed = self.result.more_play[self._pairs]
@@ -178,7 +192,7 @@ class ComparisonPresenter(Presenter[Comparison]):
     def _text_of_pairs(self) -> TerminalText:
         result = self.result
         yield from self.finding_lines()
-        separations = result.separation[self._pairs]
+        separations = self._ranking
         order = np.argsort(separations, kind="stable")
         half = MOST_TERMINAL_ROWS // 2
         if len(order) > MOST_TERMINAL_ROWS:
@@ -209,7 +223,10 @@ class ComparisonPresenter(Presenter[Comparison]):
         )
         verdict = with_more_play(pair)
         if pair.verdict == DIFFERENT and len(result.aspects) > 1:
-            verdict += f", most in {max(result.aspects, key=lambda name: result.aspects[name][row, column])}"
+            parts = sorted((float(own[row, column]), name) for name, own in result.aspects.items())
+            (second, _), (first, aspect) = parts[-2:]
+            if first - second > (result.separation[row, column] - low) / 2:  # or else the lead may be noise
+                verdict += f", most in {aspect}"
         measure = result.distance if result.similarity is None else result.similarity
         assert measure is not None
         names = result.players[row], result.players[column]

@@ -11,7 +11,7 @@ class DiversityPresenter(Presenter[Diversity]):
         result = self.result
         low, high = result.interval
         yield (
-            f"The {counted(result.count, result.by)} hold, in effect, "
+            f"The {counted(result.count, result.by)} {'holds' if result.count == 1 else 'hold'}, in effect, "
             f"{result.effective:.1f} styles (95% interval: {low:.1f} to {high:.1f})."
         )
         yield f"Taken in order, {result.distinct:,} have a similarity under {result.threshold:g} to every earlier one."
