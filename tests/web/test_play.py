@@ -43,6 +43,15 @@ def presses(column):
     return column[column.diff().fillna(column) != 0].tolist()
 
 
+def is_walled_in(page):
+    """Whether the canvas's corner is drawn as wall, as it is around a small room."""
+    page.evaluate("new Promise(requestAnimationFrame)")
+    corner = page.evaluate(
+        "[...document.querySelector('#room').getContext('2d').getImageData(20, 20, 1, 1).data]"
+    )
+    return corner == [0x1B, 0x1A, 0x30, 255]
+
+
 def test_a_match_in_the_browser(tmp_path):
     folder = tmp_path / "matches"
     with server(folder, seconds=8) as (address, _), browsing(address) as page:
@@ -57,6 +66,7 @@ def test_a_match_in_the_browser(tmp_path):
         expect(page.locator("#ending")).to_be_visible()
         expect(page.locator(".portrait b").first).to_have_text(NAME)
         verdict = page.locator("#verdict").text_content()
+        assert not is_walled_in(page)
 
         page.get_by_role("button", name="Watch the replay").click()
         expect(page.locator("#ending")).to_be_hidden()
@@ -69,6 +79,7 @@ def test_a_match_in_the_browser(tmp_path):
 
     first, second = played(folder, NAME), played(folder, "007")
     assert len(first) == 160
+    assert "level" not in first
     assert (presses(first.act_horizontal), presses(first.act_vertical)) == ([1, 0, 2, 0], [2])
     assert presses(first.act_flash) == presses(first.act_taunt) == presses(second.act_vertical) == [1, 0]
     assert first.obs_cooldown.max() == 60
@@ -149,6 +160,7 @@ def test_bad_messages_end_the_connection(address, message, code):
         ({"type": "start", "names": [None] * 4}, "at least one"),
         ({"type": "start", "names": ["Ann", "ann ", None, None]}, "same name"),
         ({"type": "start", "names": ["x" * 25, None, None, None]}, "1 to 24"),
+        ({"type": "start", "names": ["Ann", None, None, None], "level": "garden"}, "Choose from lounge"),
         ({"type": "replay", "match": "../elsewhere"}, "no such match"),
     ],
 )
@@ -158,9 +170,10 @@ def test_requests_that_cannot_be_met_are_explained(address, request_, problem):
         assert problem in until(page, "lobby")["problem"]
 
 
-def test_clones_learn_from_a_person_during_the_match(tmp_path):
+def test_clones_learn_from_a_person_during_a_match_in_the_chosen_room(tmp_path):
     with server(tmp_path) as (address, _), browsing(address) as page:
         page.get_by_label("Name of player 3").fill(NAME)
+        page.get_by_label("Room", exact=True).select_option("corridor")
         page.get_by_role("button", name="Play against your clones").click()
         expect(page.locator(".portrait b").first).to_have_text(f"{NAME} (learning clone 1)")
         page.evaluate(
@@ -171,8 +184,15 @@ def test_clones_learn_from_a_person_during_the_match(tmp_path):
             re.compile(r"Learning from <img.* [1-9]\d\d training steps")
         )
         page.wait_for_timeout(2000)
+        assert is_walled_in(page)
         page.keyboard.press("Escape")
         expect(page.locator("#matches button")).to_contain_text([NAME])
+        page.reload()
+        page.locator("#matches button").click()
+        expect(page.locator("#hint")).to_contain_text("Replay")
+        assert is_walled_in(page)
+    assert set(played(tmp_path, NAME).level) == {"corridor"}
+    assert played(tmp_path, NAME).obs_y.min() == 240 + 24
     for number in 1, 2, 3:
         last = played(tmp_path, f"{NAME} (learning clone {number})")[-30:]
         assert ((last.act_vertical == 2) & (last.act_horizontal == 0)).mean() > 0.7

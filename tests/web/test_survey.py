@@ -52,8 +52,9 @@ def test_the_page_is_never_told_the_answer(picaboo_clones, tmp_path):
     out = written(
         tmp_path, "answers.jsonl", (FIXTURES / "answers-1.jsonl").read_text(encoding="utf-8") + '{"time": "20'
     )
-    words = "survey", picaboo_clones, "--out", out, "--seconds", 1, "--seed", 0
+    words = "survey", picaboo_clones, "--out", out, "--seconds", 1, "--seed", 0, "--level", "pantry"
     with serving(*words) as (address, process), connect(f"ws://{address}/survey", proxy=None) as page:
+        assert until(page, "room")["name"] == "pantry"
         for _ in range(4):
             page.send(json.dumps({"type": "join", "participant": 1}))
             assert sorted(until(page, "match")["labels"]) == [
@@ -65,6 +66,7 @@ def test_the_page_is_never_told_the_answer(picaboo_clones, tmp_path):
             page.send(json.dumps({"type": "ready"}))
             for number in 1, 2, 3:
                 match = until(page, "match")
+                assert all(450 < player["place"][0] < 1150 for player in match["scenes"][0]["players"])
                 assert not any(
                     word in json.dumps(match) for word in ("hunter", "masher", "sniper", "ontrol", "clone")
                 )

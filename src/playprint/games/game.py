@@ -8,6 +8,7 @@ from types import MappingProxyType
 import pyarrow as pa
 
 from playprint.games.policies import PlayerFactory
+from playprint.recordings.recording import Recording
 from playprint.recordings.schema import Schema
 from playprint.support.errors import PlayprintError
 
@@ -38,6 +39,7 @@ class GameOptions:
         like: The schema of the recording that clones learned from. Players are shown its observations.
         port, behaviour, time_scale: For Unity only.
         recorded_level: One that people played, for a game that has no default.
+        recorded_levels: All that they played, for a game that takes other names for its default.
     """
 
     observe: Sequence[str]
@@ -48,6 +50,7 @@ class GameOptions:
     behaviour: str | None
     time_scale: float | None
     recorded_level: str | None = None
+    recorded_levels: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if self.time_scale is not None and not 0 < self.time_scale <= 100:
@@ -78,6 +81,12 @@ class GameRunner(ABC):
     @abstractmethod
     def jobs(self, factories: PlayerFactories, steps: int, seed: int) -> Sequence[Job]:
         """Return independent pieces of work, which together yield `steps` steps of each player."""
+
+    def jobs_like(
+        self, people: Recording, factories: PlayerFactories, steps: int, seed: int
+    ) -> tuple[Sequence[Job], list[str]]:
+        """Return `jobs` for clones of these people, and notes. A game may give each the levels of their player."""
+        return self.jobs(factories, steps, seed), []
 
     def close(self) -> None:  # noqa: B027 (most games hold nothing between jobs)
         """Release what the game holds."""

@@ -51,7 +51,7 @@ class BuiltInGame:
         simulator: The same for a function that takes the options and returns a `Simulator`, if clones can practise.
         takes_argument: Whether any text may follow the name and a colon, as in `unity:PATH`.
         example: How messages list the game, if its name alone will not do.
-        has_levels: Whether `--level` takes the names in the `level` column of its recordings.
+        has_levels: Whether `verify` plays one level, by default the commonest in its recording's `level` column.
         takes_unity_options: Whether `--port`, `--behaviour` and `--time-scale` apply.
     """
 

@@ -107,8 +107,11 @@ def _plan_practice(game: Any, recording: Recording, earlier: Clones | None, seed
 
     if earlier:
         recording = replace(recording, schema=earlier.schema)
-    level = next(iter(recording.episodes.levels), None)
-    simulator = open_simulator(game, GameOptions([], None, recording.schema, seed, None, None, None, level))
+    levels = recording.episodes.levels
+    options = GameOptions(
+        [], None, recording.schema, seed, None, None, None, next(iter(levels), None), levels
+    )
+    simulator = open_simulator(game, options)
     had_targets = bool(earlier and any(one.target is not None for one in earlier.practice.values()))
     return PracticePlan.of(recording, simulator, is_reward_logged=had_targets)
 

@@ -8,6 +8,7 @@ from starlette.websockets import WebSocket
 from playprint.clones.collection import Clones
 from playprint.evaluation.survey import answers, recognition
 from playprint.evaluation.survey.results import SurveyResults
+from playprint.games.picaboo.rooms import room_named
 from playprint.support.errors import PlayprintError, counted, require_at_least
 from playprint.support.files import PathLike, require_writable
 from playprint.verbs.clone import clone
@@ -26,6 +27,7 @@ def survey(
     out: PathLike = "answers.jsonl",
     port: int = 0,
     seconds: int = 60,
+    level: str | None = None,
     browser: bool = True,
     seed: int | None = None,
 ) -> SurveyResults:
@@ -37,6 +39,7 @@ def survey(
         clones: The folder of clones, of three people at least. In Python, also what `clone` returns.
         out: The file to which each answer is added.
         port: 0 takes any free one.
+        level: The room in which the clones play, by default "lounge".
         seed: Fixes the colours and the matches. By default they differ each time.
 
     The other arguments are described in `playprint.verbs`.
@@ -44,7 +47,7 @@ def survey(
     require_at_least("seed", seed, 0)
     if not 1 <= seconds <= LONGEST_MATCH_SECONDS:
         raise PlayprintError(f"--seconds cannot be {seconds}. Give 1 to {LONGEST_MATCH_SECONDS}.")
-    path = Path(out)
+    path, room = Path(out), room_named(level)
     clones = picaboo_clones(clones)
     if len(clones.players) < 3:
         raise PlayprintError(
@@ -54,7 +57,7 @@ def survey(
     require_writable(path, force=True)
     if path.exists():
         answers.read(path)  # refuses a file that holds something else
-    study = Study(clones, _control_clones(), path, seconds, np.random.default_rng(seed))
+    study = Study(clones, _control_clones(), path, seconds, room, np.random.default_rng(seed))
 
     async def sit(page: WebSocket) -> None:
         await Sitting(page, study).run()

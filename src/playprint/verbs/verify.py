@@ -61,8 +61,8 @@ def verify(
         played: Or else the clones' play from elsewhere, each under its player's name.
         steps: How many each clone plays. By default as many as the people did, within 1,024 and 6,000. In your own
             game they play whole rounds, about this many steps of them or more, and by default 6,000.
-        level: For TORCS, the track: by default the one driven most. For your own game, the one level to play:
-            by default all that the people did.
+        level: For TORCS, the track: by default the one driven most. For Pic-a-boo or your own game, the one room
+            or level to play: by default all that the people did.
         out: Where to keep the clones' play.
         all_play: Let the judge also learn from the steps that the clones learned from.
         model: A fitted model whose states to use. It must not have been fitted on a clone's play.
@@ -147,7 +147,8 @@ def _let_play(
             game.round_jobs(rounds, players, options.seed), game.schema, most_steps, folder
         ), notes
     steps = steps or _usual_steps(people)
-    return record_parts(game.jobs(players, steps, options.seed), game.schema, steps * len(names), folder), []
+    jobs, notes = game.jobs_like(people, players, steps, options.seed)
+    return record_parts(jobs, game.schema, steps * len(names), folder), notes
 
 
 def _usual_steps(people: Recording) -> int:

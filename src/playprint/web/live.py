@@ -17,6 +17,7 @@ from playprint.games.picaboo import rules
 from playprint.games.picaboo.match import PicabooMatch
 from playprint.games.picaboo.observations import kinds_with
 from playprint.games.picaboo.personas import PERSONAS, Persona
+from playprint.games.picaboo.rooms import DEFAULT_ROOM, Room, room_named
 from playprint.recordings.player import Player
 from playprint.support.errors import PlayprintError
 from playprint.web import messages
@@ -47,7 +48,9 @@ class Visit:
     async def run(self) -> None:
         await self.page.accept()
         try:
-            await self.page.send_json(messages.ROOM | {"clones": self.saved})
+            await self.page.send_json(
+                {"type": "choices", "rooms": messages.ROOM_CHOICES, "clones": self.saved}
+            )
             await self._show_lobby()
             while (message := await self.page.receive())["type"] == "websocket.receive":
                 await self._obey(msgspec.json.decode(message.get("text") or "", type=messages.Request))
@@ -91,7 +94,7 @@ class Visit:
         await self.page.send_json({"type": "lobby", "matches": self.store.latest(), "problem": problem})
 
     async def _seat(
-        self, people: list[str | None], bots: Sequence[int | None]
+        self, people: list[str | None], bots: Sequence[int | None], room: Room
     ) -> tuple[list[str], list[Player]]:
         spare = self.random.permutation(sorted(PERSONAS)).tolist()
         names: list[str] = []
@@ -103,7 +106,7 @@ class Visit:
             if person:
                 name, player = person, self.keyboards[seat]
             elif bot is None:
-                name, player = spare[seat] + messages.SCRIPTED, Persona(spare[seat])
+                name, player = spare[seat] + messages.SCRIPTED, Persona(spare[seat], room)
             elif bot == messages.LEARNER:
                 trainer = await self._school_of(next(filter(None, people)))
                 name, player = f"{trainer.teacher} (learning clone{number})", LearningClone(trainer)
@@ -131,17 +134,19 @@ class Visit:
         return self.trainer
 
     async def _play(self, request: messages.Start) -> None:
-        people = request.tidy_names()
+        people, room = request.tidy_names(), room_named(request.level)
         bots = [None if person else bot for person, bot in zip(people, request.clones, strict=True)]
-        names, players = await self._seat(people, bots)
+        names, players = await self._seat(people, bots, room)
         trainer = self.trainer if messages.LEARNER in bots else None
         shown = kinds_with(self.clones.schema.observations) if self.clones else []
+        # The default room goes unnamed, so that its matches are of one level with an earlier release's.
+        level = None if room is DEFAULT_ROOM else room.name
         match = PicabooMatch(
-            self.store.new_name(), players, int(self.random.integers(2**32)), self.seconds, shown
+            self.store.new_name(), players, int(self.random.integers(2**32)), self.seconds, shown, level
         )
 
         beginning = {"names": names, "countdown": COUNTDOWN_SECONDS, "isLearning": bool(trainer)}
-        await self.page.send_json({"type": "begin", **beginning})
+        await self.page.send_json({"type": "begin", "room": messages.layout(room), **beginning})
         await self.page.send_json(messages.scene(match.states[0], reveals_all=True))
         await asyncio.sleep(COUNTDOWN_SECONDS)
         for keyboard in self.keyboards:
@@ -162,8 +167,10 @@ class Visit:
         await self.page.send_json(messages.ending(match.states[-1], match.name))
 
     async def _replay(self, name: str) -> None:
-        names, states = await asyncio.to_thread(self.store.replay, name)
-        await self.page.send_json({"type": "begin", "names": names, "countdown": 0})
+        names, room, states = await asyncio.to_thread(self.store.replay, name)
+        await self.page.send_json(
+            {"type": "begin", "room": messages.layout(room), "names": names, "countdown": 0}
+        )
         async for tick in _ticks():
             if tick == len(states):
                 break

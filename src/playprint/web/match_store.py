@@ -18,6 +18,7 @@ from playprint.formats.readers import json_steps
 from playprint.formats.reading import read
 from playprint.games.picaboo import rules, stored
 from playprint.games.picaboo.match import SCHEMA, PicabooMatch
+from playprint.games.picaboo.rooms import Room
 from playprint.recordings.recording import Recording
 from playprint.support.arrays import Ints
 from playprint.support.errors import PlayprintError
@@ -73,12 +74,11 @@ class MatchStore:
                 listed[path.stem] = pq.read_table(file, columns=["player"])["player"].unique().to_pylist()
         return listed
 
-    def replay(self, name: str) -> tuple[list[str], Ints]:
-        """Return the name in each seat, and every state of the match."""
+    def replay(self, name: str) -> tuple[list[str], Room, Ints]:
+        """Return the name in each seat, the room, and every state of the match."""
         if name not in self.latest():
             raise PlayprintError("There is no such match.")
         seats = list(stored.episodes(read(self.folder / f"{name}.parquet", {})))
-        names = {rows["seat"][0].as_py(): rows["player"][0].as_py() for rows, _ in seats}
-        return [names.get(seat, "?") for seat in range(rules.SEATS)], max(
-            (states for _, states in seats), key=len
-        )
+        names = {rows["seat"][0].as_py(): rows["player"][0].as_py() for rows, _, _ in seats}
+        _, room, states = max(seats, key=lambda seat: len(seat[0]))
+        return [names.get(seat, "?") for seat in range(rules.SEATS)], room, states

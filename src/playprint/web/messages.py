@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 
 from playprint.games.picaboo import rules
+from playprint.games.picaboo.rooms import HEIGHT, ROOMS, WIDTH, Room
 from playprint.support.arrays import Ints
 from playprint.support.errors import PlayprintError
 from playprint.web.keyboard import ALL_KEYS
@@ -30,6 +31,7 @@ class Start(Message):
     clones: Annotated[tuple[Annotated[int, msgspec.Meta(ge=LEARNER)] | None, ...], _EACH_SEAT] = (
         None,
     ) * rules.SEATS
+    level: str | None = None
 
     def tidy_names(self) -> list[str | None]:
         names = [
@@ -68,17 +70,23 @@ class Leave(Message):
 
 Request = Start | Keys | Replay | Leave
 
-ROOM = {
-    "type": "room",
-    "width": rules.WIDTH,
-    "height": rules.HEIGHT,
-    "radius": rules.RADIUS,
-    "obstacles": rules.OBSTACLES.tolist(),
-    "lamps": rules.LAMPS.tolist(),
-    "lampReach": rules.LAMP_REACH,
-    "flashReach": rules.FLASH_REACH,
-    "ticksPerSecond": rules.TICKS_PER_SECOND,
-}
+ROOM_CHOICES = {name: one.description for name, one in ROOMS.items()}
+
+
+def layout(room: Room) -> dict[str, Any]:
+    """All that the page needs to draw a room."""
+    return {
+        "name": room.name,
+        "width": WIDTH,
+        "height": HEIGHT,
+        "floor": room.floor.tolist(),
+        "radius": rules.RADIUS,
+        "obstacles": room.obstacles.tolist(),
+        "lamps": room.lamps.tolist(),
+        "lampReach": room.lamp_reach,
+        "flashReach": rules.FLASH_REACH,
+        "ticksPerSecond": rules.TICKS_PER_SECOND,
+    }
 
 
 def scene(state: Ints, reveals_all: bool) -> dict[str, Any]:

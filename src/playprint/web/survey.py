@@ -17,6 +17,7 @@ from playprint.evaluation.survey import answers
 from playprint.evaluation.survey.answers import COLOURS, CONFIDENCES, Answer, Colour, Confidence
 from playprint.games.picaboo.match import PicabooMatch
 from playprint.games.picaboo.observations import kinds_with
+from playprint.games.picaboo.rooms import Room
 from playprint.support.errors import PlayprintError
 from playprint.web import messages
 
@@ -45,12 +46,14 @@ class Study:
     control: Clones
     out: Path
     seconds: int
+    room: Room
     random: np.random.Generator
 
     def scenes(self, seated: list[str | None], seed: int) -> list[dict[str, Any]]:
         """None is the control."""
         players = [self.control.player(None) if name is None else self.clones.player(name) for name in seated]
-        match = PicabooMatch("", players, seed, self.seconds, kinds_with(self.clones.schema.observations))
+        shown = kinds_with(self.clones.schema.observations)
+        match = PicabooMatch("", players, seed, self.seconds, shown, self.room.name)
         while not match.is_over:
             match.tick()
         return [messages.scene(state, reveals_all=True) for state in match.states]
@@ -66,7 +69,7 @@ class Sitting:
     async def run(self) -> None:
         await self.page.accept()
         try:
-            await self.page.send_json(messages.ROOM)
+            await self.page.send_json({"type": "room", **messages.layout(self.study.room)})
             welcome = {"players": self.study.clones.players, "colours": COLOURS, "confidences": CONFIDENCES}
             await self.page.send_json({"type": "welcome", "longestReason": LONGEST_REASON, **welcome})
             while (message := await self.page.receive())["type"] == "websocket.receive":

@@ -6,6 +6,7 @@ from pettingzoo.test import parallel_api_test, parallel_seed_test
 
 import playprint
 from playprint.games.picaboo import observations, rules
+from playprint.games.picaboo.rooms import ROOMS
 from playprint.games.picaboo.rules import DAZZLED, PHOTOS, VISIBLE, X, Y
 
 KEYS = {">": (0, 1), "<": (0, 2), "^": (1, 1), "v": (1, 2), "F": (2, 1), "T": (3, 1)}
@@ -139,21 +140,19 @@ def test_fair_observations_do_not_see_through_the_dark():
         assert (first != second).any() == differs
 
 
-def test_random_play_keeps_everyone_apart_and_no_seat_has_an_edge():
+@pytest.mark.parametrize("room", ROOMS.values(), ids=ROOMS)
+def test_random_play_keeps_everyone_apart_and_no_seat_has_an_edge(room):
     random, order = np.random.default_rng(0), [2, 0, 3, 1]
-    state = rules.start(list(range(24)) * 8)
-    swapped = state[:, order]
+    state = rules.start(list(range(24)) * 8, room=room)
+    swapped, obstacles = state[:, order], room.obstacles
     for _ in range(120):
         actions = random.integers([3, 3, 2, 2], size=(len(state), 4, 4))
         for _ in range(10):
-            state, swapped = rules.step(state, actions), rules.step(swapped, actions[:, order])
+            state, swapped = rules.step(state, actions, room), rules.step(swapped, actions[:, order], room)
         places = state[..., None, [X, Y]]
+        assert ((places >= room.floor[:2] + 24) & (places <= room.floor[2:] - 24)).all()
         assert (np.linalg.norm(places - places.swapaxes(1, 2), axis=-1) + 99 * np.eye(4) >= 48).all()
-        assert (
-            not ((places > rules.OBSTACLES[:, :2] - 24) & (places < rules.OBSTACLES[:, 2:] + 24))
-            .all(-1)
-            .any()
-        )
+        assert not ((places > obstacles[:, :2] - 24) & (places < obstacles[:, 2:] + 24)).all(-1).any()
     assert np.array_equal(np.delete(state[:, order], PHOTOS, 2), np.delete(swapped, PHOTOS, 2))
 
 

@@ -70,6 +70,7 @@ def as_frames(table: pa.Table) -> pa.Table:
             {"player": body(step, "self"), "targets": [body(step, name) for name in BODIES[1:]]}
             | {key: step[column] for key, column in (_PLAIN_KEYS | _OUR_KEYS).items()}
             | {"isVisible": bool(step["obs_is_visible"])}
+            | ({"level": step["level"]} if "level" in step else {})
             for step in table.to_pylist()
         ]
     )

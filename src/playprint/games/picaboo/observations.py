@@ -1,4 +1,4 @@
-"""What a seat gets to see. Distances are in the room's units, and times in ticks."""
+"""What a seat gets to see. Places and distances are in the screen's units in every room, and times in ticks."""
 
 from collections.abc import Iterable
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from playprint.games.picaboo import rules
 from playprint.games.picaboo.picture import pictures
+from playprint.games.picaboo.rooms import DEFAULT_ROOM, Room
 from playprint.games.picaboo.rules import PHOTOS, SEATS, SEEN_AGO, SEEN_X, SEEN_Y, X, Y
 from playprint.protocols.picaboo import PAPER_COLUMNS
 from playprint.recordings.schema import Field
@@ -40,10 +41,10 @@ def kinds_with(fields: Iterable[Field]) -> list[str]:
     return [kind for kind, columns in COLUMNS.items() if names.intersection(columns)]
 
 
-def observe(state: Ints, kind: str) -> Array:
+def observe(state: Ints, kind: str, room: Room = DEFAULT_ROOM) -> Array:
     """Return shape (matches, SEATS, ...)."""
     if kind == "pixels":
-        return pictures(state)
+        return pictures(state, room)
     if kind == "paper":
         bodies = state[..., [X, Y, rules.VELOCITY_X, rules.VELOCITY_Y]][:, _IN_TURN].reshape(
             len(state), SEATS, -1

@@ -1,4 +1,4 @@
-"""Scripted players. They see only the `fair` observations, react late, hold their keys, and make mistakes."""
+"""Scripted players. They know the room, see only the `fair` observations, react late, hold keys, and err."""
 
 import math
 import random
@@ -9,7 +9,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from playprint.games.picaboo.observations import FAIR_COLUMNS
-from playprint.games.picaboo.rules import HEIGHT, LAMP_REACH, LAMPS, RADIUS, WIDTH
+from playprint.games.picaboo.rooms import DEFAULT_ROOM, Room
+from playprint.games.picaboo.rules import RADIUS
 from playprint.protocols.picaboo import CHOICES
 from playprint.recordings.player import Columns
 
@@ -71,12 +72,6 @@ PERSONAS = {
     "wall-hugger": Temperament("walls", reaction=6, hold=8, chases_within=280, flashes_within=200, press=3),
 }
 
-_CORNERS = [
-    (RADIUS, RADIUS),
-    (WIDTH - RADIUS, RADIUS),
-    (WIDTH - RADIUS, HEIGHT - RADIUS),
-    (RADIUS, HEIGHT - RADIUS),
-]
 _FRESH = 12  # ticks for which a sighting is worth acting on
 _NEAR = 50
 _PATIENCE = 160
@@ -90,8 +85,8 @@ class _Rival(NamedTuple):
 
 
 class Persona:
-    def __init__(self, name: str) -> None:
-        self.temperament = PERSONAS[name]
+    def __init__(self, name: str, room: Room = DEFAULT_ROOM) -> None:
+        self.temperament, self.room = PERSONAS[name], room
         self.reset(0)
 
     def reset(self, seed: int) -> None:
@@ -100,7 +95,9 @@ class Persona:
 
     def act(self, observations: Columns, masks: Columns | None = None) -> Columns:
         rows = np.array([observations[name] for name in FAIR_COLUMNS]).T.tolist()
-        self.minds = self.minds or [Mind(self.temperament, f"{self.seed} {row}") for row in range(len(rows))]
+        self.minds = self.minds or [
+            Mind(self.temperament, f"{self.seed} {row}", self.room) for row in range(len(rows))
+        ]
         chosen = np.array([mind.choose(row) for mind, row in zip(self.minds, rows, strict=True)])
         return dict(zip(CHOICES, chosen.T, strict=True))
 
@@ -108,7 +105,8 @@ class Persona:
 class Mind:
     """One persona in one match."""
 
-    def __init__(self, temperament: Temperament, seed: str) -> None:
+    def __init__(self, temperament: Temperament, seed: str, room: Room) -> None:
+        self.room = room
         self.own, self.random = temperament, random.Random(seed)
         self.sightings: deque[list[_Rival]] = deque(maxlen=temperament.reaction + 1)
         self.tick = self.keys_until = self.rest_until = self.goal_until = self.flash_until = (
@@ -173,14 +171,22 @@ class Mind:
             far := [rival for rival in wanted if self._away(rival) > 3 * _NEAR]
         ):
             return min(far, key=lambda rival: rival.ago)[:2]
+        left, bottom, right, top = self._floor_within(RADIUS)
         if self.own.haunt == "lamps":
-            (x, y), angle = self.random.choice(LAMPS.tolist()), self.random.uniform(0, math.tau)
-            x, y = x + 1.3 * LAMP_REACH * math.cos(angle), y + 1.3 * LAMP_REACH * math.sin(angle)
-            return min(max(x, RADIUS), WIDTH - RADIUS), min(max(y, RADIUS), HEIGHT - RADIUS)
+            (x, y), angle = self.random.choice(self.room.lamps.tolist()), self.random.uniform(0, math.tau)
+            beyond_light = 1.3 * self.room.lamp_reach
+            x, y = x + beyond_light * math.cos(angle), y + beyond_light * math.sin(angle)
+            return min(max(x, left), right), min(max(y, bottom), top)
         if self.own.haunt == "walls":
-            nearest = min(range(4), key=lambda corner: math.dist(self.place, _CORNERS[corner]))
-            return _CORNERS[(nearest + 1) % 4]
-        return self.random.uniform(100, WIDTH - 100), self.random.uniform(100, HEIGHT - 100)
+            corners = [(left, bottom), (right, bottom), (right, top), (left, top)]
+            nearest = min(range(4), key=lambda corner: math.dist(self.place, corners[corner]))
+            return corners[(nearest + 1) % 4]
+        left, bottom, right, top = self._floor_within(100)
+        return self.random.uniform(left, right), self.random.uniform(bottom, top)
+
+    def _floor_within(self, margin: int) -> tuple[int, int, int, int]:
+        left, bottom, right, top = self.room.floor.tolist()
+        return left + margin, bottom + margin, right - margin, top - margin
 
     def _towards(self, point: Point) -> tuple[int, int]:
         dx, dy = point[0] - self.place[0], point[1] - self.place[1]

@@ -5,16 +5,17 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pyarrow as pa
 
-from playprint.games.picaboo.match import REPLAY_COLUMNS, replay, seen_from
+from playprint.games.picaboo.match import REPLAY_COLUMNS, replay, seen_from, stored_room
 from playprint.games.picaboo.observations import KINDS
+from playprint.games.picaboo.rooms import Room
 from playprint.recordings.recording import Recording
 from playprint.recordings.tables import as_table
 from playprint.support.arrays import Ints, changes
 from playprint.support.errors import PlayprintError, listing, require_choice
 
 
-def episodes(recording: Recording) -> Iterator[tuple[pa.Table, Ints]]:
-    """Yield each player's rows of each match, with the states that they replay to."""
+def episodes(recording: Recording) -> Iterator[tuple[pa.Table, Room, Ints]]:
+    """Yield each player's rows of each match, with its room and the states that they replay to."""
     if missing := [name for name in REPLAY_COLUMNS if name not in recording.columns.names]:
         raise PlayprintError(
             f"{recording.name} is not a Pic-a-boo match saved by Playprint: it lacks {listing(missing)}."
@@ -29,14 +30,16 @@ def episodes(recording: Recording) -> Iterator[tuple[pa.Table, Ints]]:
             raise PlayprintError(
                 f"{name}: {listing(REPLAY_COLUMNS)} must all hold whole numbers. Use the file as it was saved."
             )
-        yield rows, replay(numbers, name)
+        level = rows["level"][0].as_py() if "level" in rows.column_names else None
+        room = stored_room(int(numbers["rules"][0]), level, name)
+        yield rows, room, replay(numbers, room, name)
 
 
 def seen_again(recording: Recording, kinds: Sequence[str]) -> Iterator[pa.Table]:
     """Yield the recording with other kinds of observation in place of its own."""
     for kind in kinds:
         require_choice("observe", kind, KINDS)
-    for rows, states in episodes(recording):
-        seen = as_table([seen_from(rows["seat"][0].as_py(), states[:-1], kinds)])
+    for rows, room, states in episodes(recording):
+        seen = as_table([seen_from(rows["seat"][0].as_py(), states[:-1], kinds, room)])
         kept = {name: rows[name] for name in rows.column_names if not name.startswith("obs_")}
         yield pa.table(kept | dict(zip(seen.column_names, seen.columns, strict=True)))

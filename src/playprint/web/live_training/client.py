@@ -50,7 +50,7 @@ class TrainerClient:
     def show_last_tick(self, match: PicabooMatch, seat: int) -> None:
         seen = {
             name: float(values[0])
-            for name, values in seen_from(seat, match.states[-2][None], ["fair"]).items()
+            for name, values in seen_from(seat, match.states[-2][None], ["fair"], match.room).items()
         }
         done = dict(zip(CHOICES, match.actions[-1][seat].tolist(), strict=True))
         assert self.process.stdin

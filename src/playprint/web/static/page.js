@@ -38,9 +38,9 @@ function savedMatch([match, players]) {
 }
 
 const handlers = {
-  room(room) {
-    stage = new Stage(byId("room"), room);
-    for (const bot of bots) bot.append(...room.clones.map((name, place) => new Option(`Clone of ${name}`, place)));
+  choices({ rooms, clones }) {
+    byId("level").append(...Object.entries(rooms).map(([name, description]) => new Option(`The ${name}: ${description}`, name)));
+    for (const bot of bots) bot.append(...clones.map((name, place) => new Option(`Clone of ${name}`, place)));
     requestAnimationFrame(animate);
   },
 
@@ -56,6 +56,9 @@ const handlers = {
     const isLive = message.countdown > 0;
     names = message.names;
     startsAt = performance.now() + 1000 * message.countdown;
+    stage = new Stage(byId("room"), message.room);
+    byId("room").ariaLabel = `The ${message.room.name}`;
+    byId("level").value = message.room.name; // so that a rematch, even after a replay, is in this room
     stage.begin(names);
     seatPeople(SEATS.filter((seat) => isLive && typedNames()[seat]));
     showPortraits(names);
@@ -68,7 +71,7 @@ const handlers = {
 
   scene: (scene) => showScene(stage, scene),
   school: resetLearning,
-  learning: (message) => showLearning(message, stage.room.ticksPerSecond),
+  learning: (message) => stage && showLearning(message, stage.room.ticksPerSecond),
   closed: () => handlers.lobby({ matches: {}, problem: "The server has stopped. Run playprint play again." }),
 
   end({ match, winners }) {
@@ -94,7 +97,8 @@ function animate() {
 
 function start(event) {
   event.preventDefault();
-  send({ type: "start", names: typedNames(), clones: bots.map((bot) => (bot.value ? Number(bot.value) : null)) });
+  const clones = bots.map((bot) => (bot.value ? Number(bot.value) : null));
+  send({ type: "start", names: typedNames(), clones, level: byId("level").value });
 }
 
 const send = connect("game", handlers);

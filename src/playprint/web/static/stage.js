@@ -9,7 +9,9 @@ const RAYS_PER_RADIAN = 90;
 export class Stage {
   constructor(canvas, room) {
     this.room = room;
-    this.boxes = room.obstacles.map(([left, bottom, right, top]) => [left, room.height - top, right, room.height - bottom]);
+    const flipped = ([left, bottom, right, top]) => [left, room.height - top, right, room.height - bottom];
+    this.boxes = room.obstacles.map(flipped);
+    this.floor = flipped(room.floor);
     Object.assign(canvas, { width: room.width, height: room.height });
     this.pen = canvas.getContext("2d", { alpha: false });
     this.backdrop = this.paintRoom();
@@ -63,7 +65,8 @@ export class Stage {
     if (player.dazzled) this.drawStars(x, y - 1.5 * room.radius, now);
     if (withName) {
       Object.assign(pen, { font: "600 24px system-ui", fillStyle: COLOURS[seat], textAlign: x < room.width / 2 ? "left" : "right" });
-      pen.fillText(this.names[seat], x + (x < room.width / 2 ? 40 : -40), y + 8);
+      const widest = (this.floor[2] - this.floor[0]) / 2 - 110; // or names would meet in a small room
+      pen.fillText(this.names[seat], x + (x < room.width / 2 ? 40 : -40), y + 8, widest);
     }
   }
 
@@ -93,6 +96,7 @@ export class Stage {
       pen.fillStyle = this.glow(pen, lamp, 26, "#fffbe8", "#ffe9b000");
       pen.fillRect(lamp[0] - 26, lamp[1] - 26, 52, 52);
     }
+    this.paintWalls(pen);
     for (const [left, top, right, bottom] of this.boxes) {
       Object.assign(pen, { fillStyle: "#1b1a30", strokeStyle: "#37355a", lineWidth: 3 });
       pen.beginPath();
@@ -104,6 +108,16 @@ export class Stage {
     return canvas;
   }
 
+  paintWalls(pen) {
+    const [left, top, right, bottom] = this.floor;
+    const walls = new Path2D();
+    walls.rect(0, 0, this.room.width, this.room.height);
+    walls.rect(left, top, right - left, bottom - top);
+    Object.assign(pen, { fillStyle: "#1b1a30", strokeStyle: "#37355a", lineWidth: 4 });
+    pen.fill(walls, "evenodd");
+    pen.strokeRect(left - 2, top - 2, right - left + 4, bottom - top + 4);
+  }
+
   glow(pen, [x, y], radius, inner, outer) {
     const gradient = pen.createRadialGradient(x, y, 0, x, y, radius);
     gradient.addColorStop(0, inner);
@@ -111,7 +125,7 @@ export class Stage {
     return gradient;
   }
 
-  // The part of a fan of light that no obstacle shades.
+  // The part of a fan of light that no wall or obstacle shades.
   light([x, y], reach, from, to) {
     const shape = new Path2D();
     shape.moveTo(x, y);
@@ -119,7 +133,8 @@ export class Stage {
     for (let ray = 0; ray <= rays; ray++) {
       const angle = from + ((to - from) * ray) / rays;
       const [dx, dy] = [Math.cos(angle), Math.sin(angle)];
-      let length = reach;
+      const [toSide, toEnd] = [this.floor[dx > 0 ? 2 : 0] - x, this.floor[dy > 0 ? 3 : 1] - y];
+      let length = Math.min(reach, Math.abs(toSide / dx), Math.abs(toEnd / dy));
       for (const [left, top, right, bottom] of this.boxes) {
         const [across, down] = [[(left - x) / dx, (right - x) / dx], [(top - y) / dy, (bottom - y) / dy]];
         const enters = Math.max(Math.min(...across), Math.min(...down));
