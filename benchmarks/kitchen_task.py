@@ -4,6 +4,7 @@ They learn from the start of each round. The judge is `identify`, fitted on the 
 """
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,6 @@ from playprint.games.game import GameOptions
 from playprint.games.recorder import record_parts
 from playprint.games.registry import open_game
 from playprint.games.rounds import Round, SeatPlan
-from playprint.verbs.compatibility import clone_players
 
 ROUND_STEPS = 1200
 GAP = 50  # steps between what is learned and what the judge knows
@@ -49,7 +49,7 @@ class KitchenTask:
         cut = self.later.groupby("episode").step.transform("max") * 2 // 3
         return self.later[self.later.step > cut + GAP]
 
-    def play(self, clones, seed, folder):
+    def play(self, clones, seed, folder, **tuning):
         """Return one whole round of each pair on each of its levels. `clones` may be a dict of each player's."""
         of_player = clones if isinstance(clones, dict) else dict.fromkeys(clones.players, clones)
         seats = self.steps.groupby(["level", "match", "seat"]).player.first()
@@ -60,7 +60,7 @@ class KitchenTask:
         ]
         options = GameOptions([], None, next(iter(of_player.values())).schema, seed, None, None, None)
         with open_game(self.game, options) as game:
-            players = {name: clone_players(own, [name], game)[name] for name, own in of_player.items()}
+            players = {name: partial(own.player, name, **tuning) for name, own in of_player.items()}
             jobs = game.round_jobs(rounds, players, seed)
             parts = record_parts(jobs, game.schema, 2 * ROUND_STEPS * len(rounds), folder)
         return pd.concat(map(pd.read_parquet, parts), ignore_index=True)

@@ -84,7 +84,13 @@ def clone_answers(path):
     playprint.export(clones, target="unity", player="population", out=exported, force=True)
     scores = playprint.score(clones, unknown)
     held_out = playprint.score(clones, play_for(name, "known"))
+    dialled = [player for player, one in getattr(clones, "practice", {}).items() if one.skill_range]
     return {
+        **{
+            f"{player} at skill {skill}": acted(clones.player(player, skill=skill), unknown)
+            for player in dialled
+            for skill in (0.3, 0.8, 1.2)
+        },
         "sampled": {player: acted(clones.player(player), unknown) for player in clones.players},
         "likeliest": acted(clones.player(clones.players[0], temperature=0), unknown),
         "population": acted(clones.player(None, delay=2), unknown),

@@ -120,6 +120,18 @@ def test_practice(tmp_path, monkeypatch):
     assert all(words in printed for words in ("Return before practice", "Manner"))
 
 
+def test_skill_and_blends(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    written(Path(), "my_game.py", Path(small_games.__file__).read_text() + "make = Lights")
+    playprint.record("my_game.py:make", steps=600, out="people.parquet")
+    briefly = "--out clones --train-steps 150 --practice-steps 10000"
+    assert "Dial for skill" in follow(page("skill-and-blends.md").replace("--out clones", briefly))
+    assert "double Skill = 0.5;" in Path("EasyAnn.cs").read_text()
+    assert playprint.read("lobby.parquet").players == ("bot 1", "bot 2", "bot 3", "bot 4")
+    assert playprint.read("bots.parquet").players == ("easy", "mostly ann")
+
+
 def test_the_tutorial(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     printed = follow(page("tutorial.md"))

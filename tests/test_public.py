@@ -18,7 +18,7 @@ from playprint.formats.options import ReadOptions
 
 METHODS = {
     "Clone": ["act", "policy", "reset"],
-    "Clones": ["load", "player", "save"],
+    "Clones": ["load", "player", "lobby", "save"],
     "EnvironmentPolicy": ["__call__", "reset"],
     "Model": ["load", "save"],
     "PicabooEnv": ["__init__", "reset", "step"],

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +14,12 @@ import pandas as pd
 import pytest
 from engines import RUNNERS, in_onnx_runtime, manifest_of, session_of
 from helpers import ROOT, chased, left_to_play, piloted, require, scripted, shared
+from msgspec.structs import replace
 
 import playprint
 from playprint import PlayprintError
+from playprint.clones.runtime.skill import SkillDial
+from playprint.clones.weights import CloneWeights, FineTuned
 
 TILES = ["grass", 'a "road"\\\n*/ é😀 $x', "1"]
 NAME = "../Zoë */ O'Neil"
@@ -32,6 +36,11 @@ def sights(random, shape):
 
 @pytest.fixture(scope="module", params=["styled", "paper"])
 def clones(request):
+    return cloned(request.param)
+
+
+@cache
+def cloned(method):
     """Its actions depend on what it sees, on each other, and on the past."""
     random = np.random.default_rng(0)
     seen = sights(random, 3000)
@@ -42,7 +51,7 @@ def clones(request):
         "act_say": np.where(seen["obs_tile"] == "grass", TILES[1], random.choice(["hi", "none"], 3000)),
         "act_horn": np.repeat(random.random(1000) < 0.3, 3),
     }
-    return playprint.clone(seen | actions | {"player": [NAME] * 3000}, method=request.param, train_steps=300)
+    return playprint.clone(seen | actions | {"player": [NAME] * 3000}, method=method, train_steps=300)
 
 
 def both_ways(clones, path, seen, masks, is_greedy, **tuning):
@@ -70,6 +79,56 @@ def both_ways(clones, path, seen, masks, is_greedy, **tuning):
         for one in manifest["outputs"]
     ]
     return exported, np.transpose(coded)
+
+
+@pytest.fixture
+def dialled():
+    """A stand-in for a clone that has practised: its changed weights and its dial's direction are random."""
+    clones, random = cloned("styled"), np.random.default_rng(0)
+    direction = random.normal(0, 0.2, (2, clones.weights.size_of("style", axis=1)))
+    weights = clones.weights_of([NAME])
+    changed = {
+        name: weights.shared[name] * random.normal(1, 0.3, weights.shared[name].shape).astype(np.float32)
+        for name in ("first", "gate", "out", "follow")
+    }
+    practised = CloneWeights(weights.shared | changed, {"style": 1.2 * weights.per_player["style"]})
+    clones = clones.with_fine_tuned(FineTuned((NAME,), practised))
+    dial = SkillDial(
+        direction.astype(np.float32), 1.5, np.array([0.2, 0.6, 1, 1.3]), np.array([-3, -1, 0, 1.0])
+    )
+    return replace(clones, dials={NAME: dial})
+
+
+@pytest.mark.parametrize("target", RUNNERS)
+def test_an_export_plays_at_its_skill(dialled, tmp_path, target):
+    seen, path = sights(np.random.default_rng(1), (40, 2)), exported(dialled, tmp_path, target, skill=0.4)
+    theirs, ours = both_ways(dialled, path, seen, {}, True, skill=0.4)
+    np.testing.assert_allclose(theirs, ours, atol=0.01)
+    assert not np.allclose(theirs, both_ways(dialled, path, seen, {}, True)[1], atol=0.01)
+
+
+@pytest.mark.parametrize("target", ["onnx", "unity"])
+def test_skill_is_an_input_that_can_differ_on_every_step(dialled, tmp_path, target):
+    options = {"skill_sensor": target == "unity"}
+    session = session_of(exported(dialled, tmp_path / "adjustable", target, **options))
+    name, skills = "obs_1" if target == "unity" else "skill", np.tile([0, 0.7, 1.2], 20)
+    output = "deterministic_continuous_actions" if target == "unity" else "act_turn"
+
+    def turns(session, **skill):
+        feed = {one.name: np.zeros([60, *one.shape[1:]], np.float32) for one in session.get_inputs()}
+        for key in feed.keys() - {"sample", "memory", "recurrent_in"}:
+            feed[key] += 1 if key == "action_masks" else np.random.default_rng(0).normal(size=feed[key].shape)
+        outputs = [one.name for one in session.get_outputs()]
+        return session.run(None, feed | skill)[outputs.index(output)][:, 0]
+
+    each = [
+        turns(session_of(exported(dialled, tmp_path / f"{one:.0%}", target, skill=one))) for one in skills[:3]
+    ]
+    expected = np.choose(np.arange(60) % 3, each)
+    np.testing.assert_allclose(turns(session, **{name: np.float32(skills)[:, None]}), expected, atol=0.01)
+    assert not any(np.allclose(own, expected, atol=0.01) for own in each)
+    if target == "unity":
+        assert playprint.check_unity(next(tmp_path.glob("adjustable/*.onnx"))).sensors == [[6], [1]]
 
 
 def exported(clones, folder, target, **options):

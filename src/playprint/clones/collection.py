@@ -1,6 +1,8 @@
 """The clones of a recording's players, as they are kept in a folder."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -8,11 +10,14 @@ import numpy as np
 
 from playprint.clones.action_bins import ActionBins
 from playprint.clones.baselines import Baselines
+from playprint.clones.blends import Blend, draw_lobby, normalised
 from playprint.clones.encoding.pipeline import FeaturePipeline
 from playprint.clones.methods.registry import METHODS as METHODS
 from playprint.clones.practice_results import PracticeResult
+from playprint.clones.runtime.dialled import DialledPolicy
 from playprint.clones.runtime.player import Clone
 from playprint.clones.runtime.policy import ClonePolicy
+from playprint.clones.runtime.skill import SkillDial, Turns, turned
 from playprint.clones.runtime.tuning import Tuning
 from playprint.clones.stored import TRANSLATION
 from playprint.clones.weights import POPULATION, CloneWeights, FineTuned
@@ -24,16 +29,23 @@ from playprint.storage.catalogue import CLONES
 from playprint.storage.features import OF_CLONES, require_known_features
 from playprint.storage.forms.clones_2 import ClonesV2
 from playprint.storage.versions import LaterVersionError
-from playprint.support.errors import PlayprintError, require_choice
+from playprint.storage.weights import require_shapes
+from playprint.support.arrays import Array
+from playprint.support.errors import PlayprintError, listing, require_at_least, require_choice
 from playprint.support.files import PathLike, require_writable
 
 FILE_NAME = "clones.safetensors"
 
 
+def require_skill(skill: float) -> None:
+    if not 0 <= skill < math.inf:
+        raise PlayprintError(f"--skill cannot be {skill}. Give 0 or more; 1 is as good as the player.")
+
+
 class Clones(msgspec.Struct, frozen=True, kw_only=True):
     """What `playprint.clone` returns.
 
-    Its public members are `players`, `method`, `notes`, `practice`, `player`, `save` and `load`.
+    Its public members are `players`, `method`, `notes`, `practice`, `player`, `lobby`, `save` and `load`.
     """
 
     method: str
@@ -43,6 +55,7 @@ class Clones(msgspec.Struct, frozen=True, kw_only=True):
     weights: CloneWeights
     fine_tuned: tuple[FineTuned, ...] = ()
     practice: dict[str, PracticeResult] = {}
+    dials: dict[str, SkillDial] = {}
     training_manifest: TrainingManifest
     domain: Domain
     action_bins: ActionBins
@@ -69,6 +82,10 @@ class Clones(msgspec.Struct, frozen=True, kw_only=True):
             networks += [(one.weights, len(one.players)) for one in clones.fine_tuned]
             for weights, rows in networks:
                 weights.require(METHODS[form.method].weight_shapes(clones.pipeline, weights), rows)
+            for dial in clones.dials.values():
+                require_shapes(
+                    {"dial": dial.directions}, {"dial": (2, clones.weights.size_of("style", axis=1))}
+                )
             return clones
 
         return archive.load(path, CLONES, restore)
@@ -80,8 +97,9 @@ class Clones(msgspec.Struct, frozen=True, kw_only=True):
 
     def player(
         self,
-        name: str | None,
+        name: str | Blend | None,
         *,
+        skill: float = 1.0,
         temperature: float = 1.0,
         delay: int = 0,
         forbid: str | Sequence[str] | None = None,
@@ -89,27 +107,93 @@ class Clones(msgspec.Struct, frozen=True, kw_only=True):
         """Return a bot that plays like this player or, for None, like all of them together.
 
         Args:
+            name: It may also be a blend of players, as {"ann": 0.7, "bob": 0.3}.
+            skill: For a clone that has practised, the share of its return to earn. Past the `skill_range` in
+                `practice`, the clone stays as it is at that end.
             temperature: 0 always takes the likeliest action, and so loses the rare ones. Over 1 is wilder.
             delay: How many steps late it sees the game.
             forbid: Choices that it never makes, as "act_key=jump", or "act_taunt" for all but its rest.
         """
         return Clone(
-            self.policy_of(name),
+            self.policy_of(name, skill),
             Tuning.of(self.pipeline.action_encoder, temperature, delay, forbid),
             self.schema,
         )
 
-    def policy_of(self, name: str | None) -> ClonePolicy:
-        if name is None:
-            return METHODS[self.method].policy(self.pipeline, self.weights.of_player(POPULATION))
-        require_choice("player", name, self.players)
-        return METHODS[self.method].policy(self.pipeline, self.weights_of([name]).of_player(0))
+    def lobby(self, count: int, *, seed: int = 0) -> list[dict[str, float]]:
+        """Return `count` new players that all differ, as blends to give to `player`."""
+        self._require_styles()
+        require_at_least("seed", seed, 0)
+        styles = np.array([self._weights_of_one(name)["style"] for name in self.players])
+        return draw_lobby(self.players, styles, count, seed)
+
+    def policy_of(self, who: str | Blend | None, skill: float = 1.0) -> ClonePolicy:
+        weights = self._weights_of_one(who)
+        require_skill(skill)
+        if skill == 1:
+            return METHODS[self.method].policy(self.pipeline, weights)
+        if not (dial := self.dial_of(who)):
+            raise self.lacking_dial(who)
+        return self._turned_policy(who, dial, dial.turns(skill))
+
+    def dialled_policy_of(self, who: str | Blend | None, dial: SkillDial) -> DialledPolicy:
+        turns = Turns(), Turns(undone=float(dial.undoing > 0)), Turns(down=1), Turns(up=1)
+        usual, *ends = (replace(self._turned_policy(who, dial, own), is_linear=True) for own in turns)
+        return DialledPolicy(**vars(usual), dial=dial, ends=ends)
+
+    def _turned_policy(self, who: str | Blend | None, dial: SkillDial, turns: Turns) -> ClonePolicy:
+        unpractised = msgspec.structs.replace(self, fine_tuned=())._weights_of_one(who)
+        weights = turned(self._weights_of_one(who), unpractised, dial.directions, turns)
+        return METHODS[self.method].policy(self.pipeline, weights)
+
+    def dial_of(self, who: str | Blend | None) -> SkillDial | None:
+        if not isinstance(who, Mapping):
+            return None if who is None else self.dials.get(who)
+        blend = normalised(who, self.players)
+        if not blend.keys() <= self.dials.keys():
+            return None
+        return SkillDial.blended([self.dials[name] for name in blend], np.array(list(blend.values())))
+
+    def lacking_dial(self, who: str | Blend | None) -> PlayprintError:
+        if who is None:
+            return PlayprintError("The population's clone has no dial for skill. Choose a player or a blend.")
+        names = [name for name in ([who] if isinstance(who, str) else who) if name not in self.dials]
+        remedy = "Let the clones practise first, with `playprint clone --game`."
+        if any(name in self.practice for name in names):
+            remedy = "That takes a reward or a success, and enough practice to do better than random play."
+        return PlayprintError(f"There is no dial for the skill of {listing(names)}. {remedy}")
+
+    def _weights_of_one(self, who: str | Blend | None) -> dict[str, Array]:
+        """A blend's are the weighted mean of its players'. Every network here was trained on from the same one."""
+        if who is None:
+            return self.weights.of_player(POPULATION)
+        if not isinstance(who, Mapping):
+            require_choice("player", who, self.players)
+            return self.weights_of([who]).of_player(0)
+        self._require_styles()
+        blend = normalised(who, self.players)
+        parts = [self._weights_of_one(name) for name in blend]
+        return {
+            key: first
+            if all(part[key] is first for part in parts)
+            else np.average([part[key] for part in parts], 0, list(blend.values())).astype(first.dtype)
+            for key, first in parts[0].items()
+        }
+
+    def _require_styles(self) -> None:
+        if "style" not in self.weights.per_player:
+            raise PlayprintError(
+                f"Clones of the {self.method} method cannot be blended. Use the styled method."
+            )
 
     def weights_of(self, names: Sequence[str]) -> CloneWeights:
         """Return the latest network that has all these players, with a row for each."""
         networks = [FineTuned(self.players, self.weights), *self.fine_tuned]
         latest = next(one for one in reversed(networks) if set(names) <= set(one.players))
         return latest.weights.take(np.array([latest.players.index(name) for name in names]))
+
+    def unpractised_weights_of(self, names: Sequence[str]) -> CloneWeights:
+        return self.weights.take(np.array([self.players.index(name) for name in names]))
 
     def practised_network(self) -> CloneWeights | None:
         """Return the one in which most clones have practised, if any have."""
@@ -118,14 +202,21 @@ class Clones(msgspec.Struct, frozen=True, kw_only=True):
         return max(reversed(practised), key=lambda one: one.size_of("style", axis=0), default=None)
 
     def with_practice(
-        self, results: dict[str, PracticeResult], weights: CloneWeights, notes: Sequence[str]
+        self,
+        results: dict[str, PracticeResult],
+        weights: CloneWeights,
+        dials: dict[str, SkillDial],
+        notes: Sequence[str],
     ) -> "Clones":
         """`weights` has a row for each of `results`. Only those that are to be kept are."""
         practised = FineTuned(tuple(results), weights).only(
             {name for name, one in results.items() if one.is_kept}
         )
         return msgspec.structs.replace(
-            self.with_fine_tuned(practised), practice=self.practice | results, notes=(*self.notes, *notes)
+            self.with_fine_tuned(practised),
+            practice=self.practice | results,
+            dials=self.dials | dials,
+            notes=(*self.notes, *notes),
         )
 
     def with_fine_tuned(self, fine_tuned: FineTuned) -> "Clones":
@@ -152,6 +243,7 @@ class Clones(msgspec.Struct, frozen=True, kw_only=True):
             players=names,
             fine_tuned=tuple(one for one in fine_tuned if one.players),
             practice={name: result for name, result in self.practice.items() if name in others},
+            dials={name: dial for name, dial in self.dials.items() if name in others},
             weights=self.weights.followed_by(weights).take(np.append(player_rows, earlier)),
             baselines=self.baselines.followed_by(baselines).take(order),
         )

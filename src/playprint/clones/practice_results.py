@@ -12,6 +12,7 @@ class PracticeResult:
         unlikeness_before, unlikeness_after: How far the means of what the clone saw and did are from the player's.
         is_kept: False if the clone got no better, and so was left as it was before.
         steps: Of all the clones that practised together.
+        skill_range: The least and the most `skill` that the clone can be given, or None if it has no dial.
     """
 
     target: float | None
@@ -21,3 +22,4 @@ class PracticeResult:
     unlikeness_after: float
     is_kept: bool
     steps: int
+    skill_range: tuple[float, float] | None

@@ -10,6 +10,7 @@ from playprint.clones.encoding.memory import Memory
 from playprint.clones.encoding.observations import ObservationEncoder
 from playprint.clones.encoding.pipeline import FeaturePipeline
 from playprint.clones.practice_results import PracticeResult
+from playprint.clones.runtime.skill import SkillDial
 from playprint.clones.weights import CloneWeights, FineTuned
 from playprint.features.stored import KNOWN_PLAY_CLASSES
 from playprint.recordings.holdout import TrainingManifest
@@ -37,6 +38,7 @@ TRANSLATION = Translation(
         v2.ObservationEncoderV2: ObservationEncoder,
         v1.PlanarVectorsV1: PlanarVectors,
         v2.PracticeResultV2: PracticeResult,
+        v2.SkillDialV2: SkillDial,
         v1.StretchesV1: Stretches,
         v2.TrainingManifestV2: TrainingManifest,
     },

@@ -126,9 +126,11 @@ class Arena:
                     yield plan
 
     def try_out(self, weights: CloneWeights, rounds: Sequence[Round], seed: Sequence[int]) -> Trial:
+        """If `weights` has a second row for each player, they play by that where they only fill a seat."""
         setting = self.setting
         tables = _Tables(setting, self.copies, self.table_count, iter(rounds), np.random.default_rng(seed))
         tables.clones.use(weights)
+        tables.first_filler = weights.size_of("style", axis=0) - len(setting.players)
         sums = np.zeros((len(setting.players), setting.pipeline.feature_size))
         steps = np.zeros(len(setting.players), np.int64)
         ended: list[tuple[int, float]] = []
@@ -239,6 +241,7 @@ class _Tables:
         self.player = np.zeros(self.slots, np.int64)
         self.goal = np.zeros(self.slots, np.int64)
         self.player_index = {name: index for index, name in enumerate(setting.players)}
+        self.first_filler = 0  # the row of the weights at which those for filling a seat begin
         self.shortens_first_rounds = False
         self.is_shortened = [False] * count
         self.has_begun = [False] * count
@@ -299,7 +302,9 @@ class _Tables:
         first = table * self.seats
         self.clones.reset(slice(first, first + self.seats))
         for seat, one in plan.seats.items():
-            self.player[first + seat] = self.player_index[one.player]
+            self.player[first + seat] = self.player_index[one.player] + (
+                0 if one.steps else self.first_filler
+            )
             if one.steps:
                 self.goal[first + seat] = self.setting.goals.index[one.player, plan.level]
         running = RunningRound(

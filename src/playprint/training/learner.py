@@ -30,6 +30,7 @@ from playprint.support.arrays import Flags, Floats, Ints, offsets
 from playprint.training.advantages import advantages, standardised
 from playprint.training.arena import Experience
 from playprint.training.critics import ConditionalNetwork
+from playprint.training.skill_direction import SkillGradient
 from playprint.training.targets import Goals, RewardScale
 
 
@@ -91,6 +92,7 @@ class Learner:
         self.policy = StyledTrainer.continuing(weights, training_set.pipeline, POLICY, random)
         self.first_weights = {name: torch.tensor(values) for name, values in weights.shared.items()}
         self.updates = 0
+        self.skill_gradient = SkillGradient(*weights.per_player["style"].shape)
 
         self.recorded_rows = np.flatnonzero(training_set.is_training & (goal_of_step >= 0))
         inputs = self._inputs(training_set.steps[:1]).shape[1]
@@ -110,7 +112,10 @@ class Learner:
         noise = torch.rand(2 * settings.discriminator_batch_size, inputs, generator=generator)
         self.dropout_masks = (noise > settings.discriminator_dropout) / (1 - settings.discriminator_dropout)
 
-    def update(self, experience: Experience, multipliers: Floats, epochs: int, share_done: float) -> None:
+    def update(
+        self, experience: Experience, multipliers: Floats, epochs: int, share_done: float, has_settled: bool
+    ) -> None:
+        """Once the clones have settled, their steps also count towards `skill_gradient`."""
         settings = self.settings
         self.updates += 1
         inputs = self._inputs(experience.steps)
@@ -124,6 +129,11 @@ class Learner:
         self.critic_optimiser.param_groups[0]["lr"] = decay * settings.critic_learning_rate / epochs
 
         complete = np.flatnonzero(experience.is_complete)
+        if has_settled:
+            pipeline, player = self.training_set.pipeline, self.goals.player[experience.goal]
+            self.skill_gradient.add(
+                self.policy, pipeline, experience.steps, complete, player, advantage[_GAME]
+            )
         order = np.concatenate([self.random.permutation(complete) for _ in range(epochs)])
         for rows in np.array_split(order, max(1, round(len(order) / settings.batch_size))):
             predicted = self.critic(inputs[rows], *self._conditions(experience.goal[rows]))

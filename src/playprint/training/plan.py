@@ -1,6 +1,7 @@
 """All that is settled about a practice before any training: its rounds, its targets, and that the game fits."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -20,6 +21,7 @@ from playprint.support.errors import PlayprintError
 from playprint.training.targets import Goals, RewardScale
 
 CLONES_SECONDS_PER_STEP = 6e-5  # to decide and to learn, roughly
+LEAST_SHARED_RETURNS = 0.8  # in a team; a partner may have dropped out of some matches
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class PracticePlan:
     Attributes:
         goal_of_episode: -1 for an episode that is not played again.
         scores_success: Whether success stands in for the reward, which the recording lacks.
+        has_rivals: Whether those who play together have returns of their own, and so are no team.
         episode_steps: The mean of the people's.
         seconds_per_step: About what one takes on one core.
     """
@@ -40,6 +43,7 @@ class PracticePlan:
     reward_scale: RewardScale
     has_reward: bool
     scores_success: bool
+    has_rivals: bool
     episode_steps: float
     seconds_per_step: float
     notes: list[str]
@@ -95,6 +99,7 @@ class PracticePlan:
             RewardScale.of(recording, outcomes),
             has_reward,
             scores_success,
+            simulator.has_partners and not _share_returns(recording, outcomes),
             float(episodes.steps[schedule.episodes].mean()),
             found.seconds_per_step + CLONES_SECONDS_PER_STEP,
             notes,
@@ -129,3 +134,16 @@ class PracticePlan:
         )
         digest.update(repr(task).encode())
         return digest.hexdigest()
+
+
+def _share_returns(recording: Recording, outcomes: EpisodeOutcomes) -> bool:
+    """Whether nearly every return in a match is also another player's there."""
+    if outcomes.match is None or outcomes.returns is None:
+        return False
+    players = defaultdict(set)
+    episodes = recording.episodes
+    for player, *result in zip(
+        episodes.player, episodes.level, outcomes.match, outcomes.returns, strict=True
+    ):
+        players[tuple(result)].add(player)
+    return bool(np.mean([len(own) > 1 for own in players.values()]) >= LEAST_SHARED_RETURNS)

@@ -1,5 +1,6 @@
 """The loop of practice: try the clones out, learn until the budget is spent, and keep those that got better."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -13,6 +14,7 @@ import torch
 from playprint.clones.collection import Clones
 from playprint.clones.methods.training_set import TrainingSet, prepare
 from playprint.clones.practice_results import PracticeResult
+from playprint.clones.runtime.skill import SkillDial
 from playprint.clones.weights import CloneWeights
 from playprint.games.rounds import Round
 from playprint.recordings.recording import Recording
@@ -27,12 +29,14 @@ from playprint.training.judging import Standing, has_improved
 from playprint.training.learner import Learner, PracticeSettings
 from playprint.training.plan import PracticePlan
 from playprint.training.sizing import TRIAL_SHARE, Sizes
+from playprint.training.skill_calibration import WANTED_SKILLS, Calibration, floor_of_returns
 from playprint.training.targets import Multipliers
 from playprint.training.workers import Arenas
 
 SETTINGS = PracticeSettings()
 TRIAL_EPISODES = 200  # of each player; more would add little
 SETTLED_SHARE = 0.88  # of the budget; from here on, the learning rate is too low to change a clone much
+DIAL_SHARE = 0.15  # of a budget of time, at most, for calibrating skill
 SECONDS_BETWEEN_CHECKPOINTS = 20
 MOST_PLAYERS_SHOWN = 40
 
@@ -71,8 +75,19 @@ def practise(
         )
         practised = learner.policy.averaged_weights()
         after = trials.again(practised, last_episodes)
+        is_kept = has_improved(before, after, plan.has_reward) & (learner.policy.steps > 0)
+        dials: dict[int, SkillDial] = {}
+        if plan.has_reward and (ascents := learner.skill_gradient.directions()) is not None:
+            calibration = trials.calibration(ascents, budget)
+            # Rivals share the network, so undoing its practice would weaken those who are played against too.
+            was_raised = (
+                calibration.was_raised(before.returns, after.returns) & is_kept & (not plan.has_rivals)
+            )
+            unpractised = clones.unpractised_weights_of(recording.players)
+            dials = calibration.dials(practised, after.returns, was_raised, unpractised)
+            dials |= calibration.dials(practised, after.returns, is_kept & ~was_raised)
+            dials |= calibration.dials(start, before.returns, ~is_kept)
 
-    is_kept = has_improved(before, after, plan.has_reward) & (learner.policy.steps > 0)
     notes = list(plan.notes)
     if not is_kept.all():
         names = listing(np.array(recording.players)[~is_kept])
@@ -84,8 +99,9 @@ def practise(
         notes.append(
             "The game could not be sent to other processes, so it ran on one core. Give it as file.py:function."
         )
-    results = _results(plan, recording.players, before, after, is_kept, budget)
-    return clones.with_practice(results, practised, notes)
+    results = _results(plan, recording.players, before, after, is_kept, dials, budget)
+    named_dials = {recording.players[player]: dial for player, dial in dials.items()}
+    return clones.with_practice(results, practised, named_dials, notes)
 
 
 def _learn(
@@ -117,8 +133,11 @@ def _learn(
                 waiting = play_on()
                 multipliers.update(experience.episode_goal, experience.episode_return, sizes.haste)
                 weights = multipliers.values if has_reward else np.zeros(len(multipliers.goals))
-                learner.update(experience, weights, sizes.epochs, budget.share_done)
+                done_before = budget.share_done
                 budget.steps += len(experience.goal)
+                learner.update(
+                    experience, weights, sizes.epochs, done_before, budget.share_done > SETTLED_SHARE
+                )
 
                 done = budget.share_done
                 if done > SETTLED_SHARE:
@@ -153,6 +172,7 @@ class _Trials:
         self.arenas, self.plan, self.training_set = arenas, plan, training_set
         self.feature_scale, self.seed = feature_scale, seed
         self.batches: list[list[Round]] = []
+        self.seconds_per_batch, self.steps_per_batch = 0.0, 0
 
     def first(self, weights: CloneWeights, budget: Budget, batch_size: int) -> Standing:
         started = budget.seconds
@@ -172,7 +192,12 @@ class _Trials:
                 done = max(shares)
                 if done >= 1:
                     break
-        budget.reserved_seconds = budget.seconds - started
+        self.seconds_per_batch = (budget.seconds - started) / len(self.batches)
+        self.steps_per_batch = int(so_far.steps.sum()) // len(self.batches)
+        for_dials = (
+            self.seconds_per_batch * self._batches_for_dials * len(WANTED_SKILLS) * self.plan.has_reward
+        )
+        budget.reserved_seconds = budget.seconds - started + min(for_dials, DIAL_SHARE * budget.most_seconds)
         return self._standing(so_far)
 
     def again(self, weights: CloneWeights, last_episodes: list[tuple[int, float]]) -> Standing:
@@ -180,6 +205,23 @@ class _Trials:
         batches = progress.tracked("Trying the clones out", enumerate(self.batches), len(self.batches))
         trials = (self.arenas.try_out(weights, rounds, [self.seed, 4, number]) for number, rounds in batches)
         return self._standing(reduce(add, trials).with_episodes(last_episodes))
+
+    def calibration(self, ascents: Floats, budget: Budget) -> Calibration:
+        count = self._batches_for_dials
+        rounds = [plan for batch in self.batches[:count] for plan in batch]
+        return Calibration(
+            self.arenas,
+            self.plan,
+            ascents,
+            rounds,
+            floor_of_returns(self.plan, rounds, count * self.steps_per_batch, self.seed),
+            lambda: budget.seconds + count * self.seconds_per_batch <= budget.most_seconds,
+            [self.seed, 5],
+        )
+
+    @property
+    def _batches_for_dials(self) -> int:
+        return math.ceil(len(self.batches) / 2)
 
     def _standing(self, trial: Trial) -> Standing:
         return Standing.of(trial, self.plan.goals, self.training_set, self.feature_scale)
@@ -191,6 +233,7 @@ def _results(
     before: Standing,
     after: Standing,
     is_kept: Flags,
+    dials: dict[int, SkillDial],
     budget: Budget,
 ) -> dict[str, PracticeResult]:
     goals = plan.goals
@@ -209,6 +252,7 @@ def _results(
             unlikeness_after=float(after.unlikeness[index]),
             is_kept=bool(is_kept[index]),
             steps=budget.steps,
+            skill_range=dials[index].reach if index in dials else None,
         )
     return results
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from playprint.clones.bots import Bot
 from playprint.clones.collection import Clones
 from playprint.clones.compatibility import require_playable
 from playprint.games.game import GameRunner, PlayerFactories
@@ -13,10 +14,14 @@ from playprint.support.files import PathLike
 
 
 def clone_players(clones: Clones, names: Sequence[str], game: GameRunner) -> PlayerFactories:
+    return bot_players(clones, [Bot(name, name, 1.0) for name in names], game)
+
+
+def bot_players(clones: Clones, bots: Sequence[Bot], game: GameRunner) -> PlayerFactories:
     require_playable(
         clones.pipeline.action_encoder, game.schema.game, game.schema.actions, game.action_labels
     )
-    return {name: partial(clones.player, name) for name in names}
+    return {str(bot.name): partial(clones.player, bot.who, skill=bot.skill) for bot in bots}
 
 
 def picaboo_clones(clones: Clones | PathLike) -> Clones:

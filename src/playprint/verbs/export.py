@@ -4,11 +4,15 @@ from pathlib import Path
 
 import msgspec
 
+from playprint.clones.blends import Blend
+from playprint.clones.bots import Bot, bot_named, lobby_of, notes_on_skill
 from playprint.clones.collection import Clones
 from playprint.clones.exports import sources
 from playprint.clones.exports.manifest import ExportManifest, describe
 from playprint.clones.exports.results import Exported
+from playprint.clones.runtime.policy import ClonePolicy
 from playprint.clones.runtime.tuning import Tuning
+from playprint.recordings.schema import Schema
 from playprint.support import progress
 from playprint.support.errors import PlayprintError, listing, require_choice
 from playprint.support.files import PathLike, is_reserved, require_writable, written_atomically
@@ -24,10 +28,14 @@ def export(
     *,
     target: str,
     out: PathLike,
-    player: str | None = None,
+    player: "str | Blend | None" = None,
+    lobby: int | None = None,
+    skill: float = 1.0,
+    skill_sensor: bool = False,
     temperature: float = 1.0,
     delay: int = 0,
     forbid: str | Sequence[str] | None = None,
+    seed: int = 0,
     force: bool = False,
 ) -> Exported:
     """Write a clone as a file that runs in a game, without Python.
@@ -37,8 +45,12 @@ def export(
     Args:
         target: "unity" for ML-Agents, "onnx" for a plain graph, "csharp" or "gdscript".
         out: The file to write, or a folder for files named after the players.
-        player: Whose clone: a name, "all", or "population" for everyone together.
-            With only one clone it may be left out.
+        player: Whose clone: a name, "all", "population" for everyone together, or a blend such as
+            "ann=0.7+bob=0.3". With only one clone it may be left out.
+            In Python, a blend may also be a dict.
+        lobby: Or else so many new players that all differ, drawn from among the known ones.
+        skill: For clones that have practised, the share of their return to earn. The game can change it in play.
+        skill_sensor: For "unity", take the skill from one more sensor, of one number. Without that, it is fixed.
         temperature: 1 plays like the player, and 0 always takes the likeliest action.
         delay: How many steps late it sees the game.
         forbid: Choices that it never makes, such as "act_key=jump,act_taunt".
@@ -56,13 +68,20 @@ def export(
         raise PlayprintError(
             "These clones have no observations, and Unity needs a sensor. Use --target csharp."
         )
-    paths = _paths(_chosen_players(clones, player), Path(out), SUFFIXES[target], player == EVERYONE)
-    for path in paths.values():
+    if skill_sensor and target != "unity":
+        raise PlayprintError("Only --target unity needs a sensor for skill. Leave out --skill-sensor.")
+    bots = _chosen_bots(clones, player, lobby, skill, seed)
+    notes = notes_on_skill(clones, bots, needs_dial=skill_sensor)
+    names = [bot.name or POPULATION for bot in bots]
+    paths = _paths(names, Path(out), SUFFIXES[target], player == EVERYONE or lobby is not None)
+    for path in paths:
         require_writable(path, force)
         require_writable(_manifest_path(path), force)
-    for name, path in progress.tracked("Exporting", paths.items(), len(paths)):
-        manifest = describe(clones, name, target, tuning)
-        content = _content(clones, manifest, tuning, path.stem)
+    for bot, path in progress.tracked("Exporting", zip(bots, paths, strict=True), len(paths)):
+        dial = clones.dial_of(bot.who) if skill_sensor or target != "unity" else None
+        policy = clones.dialled_policy_of(bot.who, dial) if dial else clones.policy_of(bot.who, skill)
+        manifest = describe(clones, bot, target, tuning, dial)
+        content = _content(policy, clones.schema, manifest, tuning, path.stem)
         with written_atomically(path) as file:
             file.write(content)
         with written_atomically(_manifest_path(path)) as file:
@@ -72,14 +91,13 @@ def export(
     inputs = [column.name for column in manifest.inputs]
     if manifest.frames:
         inputs.append(manifest.frames.name)
-    notes = []
     if not manifest.tick_seconds:
         notes.append(
             "The recording did not say how long a step lasts. Call the clone as often as the game was logged."
         )
     return Exported(
         target=target,
-        files={name or POPULATION: str(path) for name, path in paths.items()},
+        files=dict(zip(names, map(str, paths), strict=True)),
         inputs=inputs,
         outputs=[column.name for column in manifest.outputs],
         tick_seconds=manifest.tick_seconds,
@@ -87,31 +105,37 @@ def export(
     )
 
 
-def _chosen_players(clones: Clones, player: str | None) -> Sequence[str | None]:
-    """None stands for the population."""
+def _chosen_bots(
+    clones: Clones, player: str | Blend | None, lobby: int | None, skill: float, seed: int
+) -> list[Bot]:
+    if lobby is not None:
+        if player is not None:
+            raise PlayprintError("--lobby draws players of its own. Leave out --player.")
+        return lobby_of(clones, lobby, skill, seed)
     if player == EVERYONE or (player is None and len(clones.players) == 1):
-        return clones.players
+        return [Bot(name, name, skill) for name in clones.players]
     if player is None:
         raise PlayprintError(f"Say whose clone to export with --player: {listing(clones.players)}, or all.")
-    require_choice("player", player, (*clones.players, EVERYONE, POPULATION))
-    return [player if player in clones.players else None]
+    if player == POPULATION and player not in clones.players:
+        return [Bot(None, None, skill)]
+    return [bot_named(clones, player, skill, other_choices=(EVERYONE, POPULATION))]
 
 
-def _paths(players: Sequence[str | None], out: Path, suffix: str, is_many: bool) -> dict[str | None, Path]:
-    """Return a distinct file for each player. Only the letters and digits of a player's name go into it."""
+def _paths(names: Sequence[str], out: Path, suffix: str, is_many: bool) -> list[Path]:
+    """Return a distinct file for each name. Only its letters and digits go into it."""
     is_file = bool(out.suffix) and not out.is_dir()
     if is_file and out.suffix.lower() != suffix:
         raise PlayprintError(
             f"{out}: this target is written as {suffix}. End the name with that, or give a folder."
         )
     if is_file and not is_many:
-        return {players[0]: out}
+        return [out]
     folder = out.parent if is_file else out
     prefix = out.stem if is_file else ""
-    paths: dict[str | None, Path] = {}
+    paths = []
     taken: set[str] = set()
-    for player in players:
-        words = re.findall(r"[^\W_]+", f"{prefix} {player or POPULATION}")
+    for player in names:
+        words = re.findall(r"[^\W_]+", f"{prefix} {player}")
         stem = "_".join(words)[:LONGEST_STEM] or "clone"
         name = stem
         copies = 1
@@ -119,7 +143,7 @@ def _paths(players: Sequence[str | None], out: Path, suffix: str, is_many: bool)
             copies += 1
             name = f"{stem}_{copies}"
         taken.add(_class_key(name))
-        paths[player] = folder / f"{name}{suffix}"
+        paths.append(folder / f"{name}{suffix}")
     return paths
 
 
@@ -132,8 +156,9 @@ def _manifest_path(path: Path) -> Path:
     return path.with_name(f"{path.name}.json")
 
 
-def _content(clones: Clones, manifest: ExportManifest, tuning: Tuning, stem: str) -> bytes:
-    policy = clones.policy_of(manifest.player)
+def _content(
+    policy: ClonePolicy, schema: Schema, manifest: ExportManifest, tuning: Tuning, stem: str
+) -> bytes:
     if manifest.target in ("csharp", "gdscript"):
         write = sources.csharp if manifest.target == "csharp" else sources.gdscript
         return write(policy, tuning, manifest, stem).encode()
@@ -141,5 +166,5 @@ def _content(clones: Clones, manifest: ExportManifest, tuning: Tuning, stem: str
     from playprint.clones.exports import onnx_models
 
     build = onnx_models.unity if manifest.target == "unity" else onnx_models.plain
-    graph, manifest.graph = build(policy, clones.schema, tuning, manifest)
+    graph, manifest.graph = build(policy, schema, tuning, manifest)
     return graph.model({"playprint": msgspec.json.encode(manifest).decode()}).SerializeToString()

@@ -2,21 +2,24 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from playprint.clones.blends import Blend
+from playprint.clones.bots import Bot, bot_named, lobby_of, notes_on_skill
 from playprint.clones.collection import FILE_NAME, Clones
+from playprint.clones.runtime.player import Clone, schema_of, twin_of
 from playprint.formats.ingest.roles import patterns
 from playprint.games.code import NamedCode
 from playprint.games.game import GameRunner, PlayerFactories
 from playprint.games.onnx_player import OnnxPlayer
 from playprint.games.policies import PlayerFactory, name_of, player_factory
 from playprint.recordings.schema import Schema
-from playprint.support.errors import PlayprintError, listing, require_choice, suggestion
-from playprint.verbs.compatibility import clone_players
+from playprint.support.errors import PlayprintError, listing, suggestion
+from playprint.verbs.compatibility import bot_players
 
 
 @dataclass(frozen=True)
@@ -27,17 +30,31 @@ class PlayerSpec:
         resolve: Returns the players, given the open game.
         like: For clones, the schema of the recording that they learned from.
         is_code: Whether it is the user's own code, which may not be safe to run in threads.
+        is_cast: Whether the `Casting` applies to it.
     """
 
     resolve: Callable[[GameRunner], PlayerFactories]
     like: Schema | None = None
     is_code: bool = False
+    is_cast: bool = False
+    notes: Sequence[str] = ()
 
 
-def parse_players(player: Any) -> list[PlayerSpec]:
-    specs = list(_parse(player))
+@dataclass(frozen=True)
+class Casting:
+    """How the clones among the players are to play. `lobby` is a number of new players, to stand for a whole set."""
+
+    skill: float
+    lobby: int | None
+    seed: int
+
+
+def parse_players(player: Any, casting: Casting) -> list[PlayerSpec]:
+    specs = list(_parse(player, casting))
     if not specs:
         raise PlayprintError("--player names nobody. Give a player's name, all, or a folder of clones.")
+    if (casting.skill, casting.lobby) != (1, None) and not any(spec.is_cast for spec in specs):
+        raise PlayprintError("--skill and --lobby are for a set of clones. Give its folder as --player.")
     return specs
 
 
@@ -54,38 +71,37 @@ def seated_players(game: GameRunner, specs: list[PlayerSpec]) -> PlayerFactories
     return factories
 
 
-def _parse(player: Any) -> Iterator[PlayerSpec]:
+def _parse(player: Any, casting: Casting) -> Iterator[PlayerSpec]:
     if isinstance(player, Clones):
-        yield _clones(player, player.players)
+        yield _clones(player, None, casting)
+    elif isinstance(player, Clone):
+        yield PlayerSpec(lambda game: {name_of(player): partial(twin_of, player)}, schema_of(player))
     elif isinstance(player, Mapping):
         for name, item in player.items():
-            yield from (_renamed(name, spec) for spec in _parse(item))
+            yield from (_renamed(name, spec) for spec in _parse(item, casting))
     elif isinstance(player, list | tuple):
         for item in player:
             if isinstance(item, str):
-                yield _parse_word(item)
+                yield _parse_word(item, casting)
             else:
-                yield from _parse(item)
+                yield from _parse(item, casting)
     elif isinstance(player, str | os.PathLike):
         # A file's name may have a comma in it.
         is_path = not isinstance(player, str) or os.path.exists(player)  # noqa: PTH110 (it never raises)
         words = [str(player)] if is_path else patterns(str(player))
-        yield from map(_parse_word, words)
+        yield from (_parse_word(word, casting) for word in words)
     elif player is not None:
         yield PlayerSpec(lambda game: {name_of(player): player_factory(player)}, is_code=True)
 
 
-def _parse_word(word: str) -> PlayerSpec:
-    """Take `FOLDER`, `FOLDER:NAME`, `FILE.onnx`, `module:function`, or the name of one of the game's players."""
+def _parse_word(word: str, casting: Casting) -> PlayerSpec:
+    """Take `FOLDER`, `FOLDER:NAME` or a blend there, `FILE.onnx`, `module:function`, or one of the game's players."""
     if _holds_clones(word):
-        clones = Clones.load(word)
-        return _clones(clones, clones.players)
+        return _clones(Clones.load(word), None, casting)
     for colon in re.finditer(":", word):
         folder, name = word[: colon.start()], word[colon.end() :]
         if _holds_clones(folder):
-            clones = Clones.load(folder)
-            require_choice("player", name, clones.players)
-            return _clones(clones, (name,))
+            return _clones(Clones.load(folder), name, casting)
     if word.lower().endswith(".onnx"):
         return PlayerSpec(partial(_onnx_player, Path(word)))
     if re.fullmatch(r".+:[\w.]+", word):
@@ -106,8 +122,17 @@ def _renamed(name: str, spec: PlayerSpec) -> PlayerSpec:
     return replace(spec, resolve=resolve)
 
 
-def _clones(clones: Clones, names: tuple[str, ...]) -> PlayerSpec:
-    return PlayerSpec(lambda game: clone_players(clones, names, game), like=clones.schema)
+def _clones(clones: Clones, player: str | Blend | None, casting: Casting) -> PlayerSpec:
+    """None stands for the whole set."""
+    if player is not None:
+        bots = [bot_named(clones, player, casting.skill)]
+    elif casting.lobby is not None:
+        bots = lobby_of(clones, casting.lobby, casting.skill, casting.seed)
+    else:
+        bots = [Bot(name, name, casting.skill) for name in clones.players]
+    return PlayerSpec(
+        partial(bot_players, clones, bots), clones.schema, is_cast=True, notes=notes_on_skill(clones, bots)
+    )
 
 
 def _holds_clones(folder: str) -> bool:

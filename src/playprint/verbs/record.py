@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,13 +15,15 @@ from playprint.recordings.summary import Summary
 from playprint.support.errors import require_at_least
 from playprint.support.files import PathLike, require_writable
 from playprint.verbs.convert import convert
-from playprint.verbs.player_option import parse_players, seated_players
+from playprint.verbs.player_option import Casting, parse_players, seated_players
 
 
 def record(
     game: Any,
     *,
     player: Any = "all",
+    lobby: int | None = None,
+    skill: float = 1.0,
     steps: int = 1024,
     out: PathLike,
     observe: Names = None,
@@ -38,8 +41,11 @@ def record(
             "module:function" for your own, an installed game, a Gymnasium id, "unity" for the editor, or
             "unity:PATH" for a build. In Python, also an environment, or a function that makes one.
         player: Names of the game's own players, separated by commas, or "all"; a folder of clones, or
-            "FOLDER:NAME" for one; an `.onnx` file; or "module:function", from observation to action.
-            In Python, also clones, a function, a list of any of these, or a dict that gives them names.
+            "FOLDER:NAME" for one, or "FOLDER:ann=0.7+bob=0.3" for a blend; an `.onnx` file; or "module:function",
+            from observation to action.
+            In Python, also clones or one of their bots, a function, a list of any of these, or a dict that names them.
+        lobby: Let so many new players that all differ stand for a folder of clones.
+        skill: For clones that have practised, the share of their return to earn.
         steps: How many to record of each player.
         out: The recording to write.
         observe: The kinds of observation to keep. For Pic-a-boo "fair" (default), "paper" or "pixels";
@@ -51,7 +57,7 @@ def record(
     """
     require_at_least("steps", steps, 1)
     require_at_least("seed", seed, 0)
-    specs = parse_players(player)
+    specs = parse_players(player, Casting(skill, lobby, seed))
     cloned_schema = next((spec.like for spec in specs if spec.like), None)
     options = GameOptions(patterns(observe), level, cloned_schema, seed, port, behaviour, time_scale)
     writing.require_format(Path(out))
@@ -63,4 +69,5 @@ def record(
             players = seated_players(running, specs)
             jobs = running.jobs(players, steps, seed)
             parts = record_parts(jobs, running.schema, steps * len(players), Path(folder), in_turn)
-        return convert(without_empty_success(read(parts, {})), out=out, force=force)
+        summary = convert(without_empty_success(read(parts, {})), out=out, force=force)
+    return replace(summary, notes=[*summary.notes, *(note for spec in specs for note in spec.notes)])

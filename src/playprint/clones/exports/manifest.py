@@ -5,10 +5,12 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from playprint.clones.bots import Bot
 from playprint.clones.collection import Clones
 from playprint.clones.encoding.actions import ActionHead, ActionValue
 from playprint.clones.encoding.observations import ObservationEncoder
 from playprint.clones.runtime.runner import PolicyRunner
+from playprint.clones.runtime.skill import SkillDial
 from playprint.clones.runtime.tuning import Tuning
 from playprint.recordings.schema import Field
 from playprint.recordings.values import spelt
@@ -50,10 +52,14 @@ class ExportManifest(msgspec.Struct):
     frames: Field | None
     outputs: list[Output]
     tests: list[TestStep]
+    blend: dict[str, float] | None
+    skill: float  # at which the tests are played
+    skill_range: tuple[float, float] | None  # within which it can be changed in play
     graph: dict[str, Any] | None = None  # for ONNX, which inputs and outputs each tensor has
 
 
-def describe(clones: Clones, player: str | None, target: str, tuning: Tuning) -> ExportManifest:
+def describe(clones: Clones, bot: Bot, target: str, tuning: Tuning, dial: SkillDial | None) -> ExportManifest:
+    """`dial` is the one that the export has an input for."""
     pipeline = clones.pipeline
     encoder = pipeline.observation_encoder
     labels = dict(zip((field.name for field in encoder.label_fields), encoder.labels, strict=True))
@@ -63,9 +69,9 @@ def describe(clones: Clones, player: str | None, target: str, tuning: Tuning) ->
     ]
     outputs = [_output(heads[action.name], target) for action in clones.schema.actions]
     forbidden = [(pipeline.action_encoder.heads[place], value) for place, value in sorted(tuning.forbidden)]
-    greedy = PolicyRunner(clones.policy_of(player), Tuning(0, tuning.delay, tuning.forbidden))
+    greedy = PolicyRunner(clones.policy_of(bot.who, bot.skill), Tuning(0, tuning.delay, tuning.forbidden))
     return ExportManifest(
-        player,
+        bot.name,
         target,
         clones.schema.step_seconds,
         tuning.temperature,
@@ -75,6 +81,9 @@ def describe(clones: Clones, player: str | None, target: str, tuning: Tuning) ->
         pipeline.observations[-1] if pipeline.frame_encoder else None,
         outputs,
         _tests(greedy, inputs, outputs),
+        bot.who if isinstance(bot.who, dict) else None,
+        float(bot.skill),
+        dial.reach if dial else None,
     )
 
 

@@ -10,9 +10,10 @@ import numpy as np
 from playprint.clones.exports import onnx_frames
 from playprint.clones.exports.manifest import ExportManifest, Output
 from playprint.clones.exports.onnx_nodes import INT64, UINT8, Graph, Translator
+from playprint.clones.runtime.dialled import exported_program
 from playprint.clones.runtime.expressions import Op, Vector, apply, join
 from playprint.clones.runtime.policy import ClonePolicy
-from playprint.clones.runtime.program import Program, build_program
+from playprint.clones.runtime.program import Program
 from playprint.clones.runtime.tuning import Tuning
 from playprint.recordings.schema import Schema, Sensor
 
@@ -23,7 +24,7 @@ def plain(
     policy: ClonePolicy, schema: Schema, tuning: Tuning, manifest: ExportManifest
 ) -> tuple[Graph, dict[str, Any]]:
     """Return the graph, and what each of its tensors holds."""
-    graph, step = Graph(), build_program(policy, tuning)
+    graph, step = Graph(), exported_program(policy, tuning)
     columns: dict[str, list[str]] = defaultdict(list)
     actions: dict[str, list[Output]] = defaultdict(list)
     for field in schema.observations:
@@ -46,6 +47,9 @@ def plain(
     given["temperature"] = (
         sample if tuning.temperature == 1 else graph.node("Mul", sample, tuning.temperature)
     )
+    if step.inputs["skill"].size:
+        skill = graph.optional_input("skill", manifest.skill)
+        given["skill"] = graph.node("Add", graph.node("Mul", sample, 0), skill)  # a row for each game
     observed, frame_memory = _observed(graph, policy, numbers, frames, memory, sizes)
     if memory:
         given["memory"] = graph.take(memory, sum(sizes), range(sizes[0]))
@@ -69,8 +73,9 @@ def unity(
 
     So each agent is run as two rows, one of each kind, which have half of the memory each.
     """
-    graph, step = Graph(), build_program(policy, tuning, may_be_missing=False)
+    graph, step = Graph(), exported_program(policy, tuning, may_be_missing=False)
     numbers, frames, layout = _unity_sensors(graph, schema, manifest)
+    skill = graph.input(f"obs_{len(graph.inputs)}", 1) if step.inputs["skill"].size else None
     choices, axes = ([one for one in manifest.outputs if bool(one.codes) == kind] for kind in (True, False))
     declared = {action.name: action.choices or 0 for action in schema.actions}
     branches = [max(int(max(one.codes or ())) + 1, declared[one.name]) for one in choices]
@@ -79,6 +84,8 @@ def unity(
     memory = graph.node("Flatten", graph.input("recurrent_in", 1, sum(sizes))) if sum(sizes) else None
 
     once, frame_memory = _observed(graph, policy, numbers, frames, memory, sizes)
+    if skill:
+        once["skill"], layout[skill] = skill, ["skill"]
     if masks:
         places = [
             start + int(code)

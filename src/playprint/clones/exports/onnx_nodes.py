@@ -31,6 +31,12 @@ class Graph:
         self.inputs.append(helper.make_tensor_value_info(name, kind, ["batch", *shape]))
         return name
 
+    def optional_input(self, name: str, default: float) -> str:
+        """Declare one number, for all the batch or for each of its rows."""
+        self.inputs.append(helper.make_tensor_value_info(name, FLOAT, [f"{name}_rows", 1]))
+        self.constants.append(numpy_helper.from_array(np.full((1, 1), default, np.float32), name))
+        return name
+
     def output(self, name: str, tensor: str, shape: Shape, kind: int = FLOAT) -> None:
         self.nodes.append(helper.make_node("Identity", [tensor], [name]))
         self.outputs.append(helper.make_tensor_value_info(name, kind, shape))

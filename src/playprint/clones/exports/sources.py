@@ -11,9 +11,9 @@ from string import Template
 import numpy as np
 
 from playprint.clones.exports.manifest import ExportManifest
+from playprint.clones.runtime.dialled import exported_program
 from playprint.clones.runtime.expressions import Op
 from playprint.clones.runtime.policy import ClonePolicy
-from playprint.clones.runtime.program import build_program
 from playprint.clones.runtime.tape import Tape
 from playprint.clones.runtime.tuning import Tuning
 from playprint.recordings.values import spelt
@@ -41,7 +41,7 @@ def csharp(policy: ClonePolicy, tuning: Tuning, manifest: ExportManifest, stem: 
         + "Clone"
     )
     fields = _fields(
-        Tape.of(build_program(policy, tuning)),
+        Tape.of(exported_program(policy, tuning)),
         policy,
         manifest,
         text,
@@ -67,7 +67,7 @@ def gdscript(policy: ClonePolicy, tuning: Tuning, manifest: ExportManifest, stem
 
     return _filled(
         "clone.gd",
-        _fields(_in_fours(Tape.of(build_program(policy, tuning))), policy, manifest, text, listed, listed),
+        _fields(_in_fours(Tape.of(exported_program(policy, tuning))), policy, manifest, text, listed, listed),
     )
 
 
@@ -101,9 +101,13 @@ def _fields(
     field_names = [field.name for field in pipeline.observation_encoder.fields]
     observations = dict(zip(field_names, tape.inputs["observations"], strict=True))
     actions = dict(zip(pipeline.action_encoder.names, tape.actions, strict=True))
+    least_skill, most_skill = manifest.skill_range or (1.0, 1.0)
     return {
         "tick": repr(float(manifest.tick_seconds or 0)),
         "temperature": repr(float(manifest.temperature)),
+        "skill": repr(float(manifest.skill)),
+        "least_skill": repr(least_skill),
+        "most_skill": repr(most_skill),
         "inputs": listed(text(one.name) for one in manifest.inputs),
         "input_labels": labels(one.labels for one in manifest.inputs),
         "outputs": listed(text(one.name) for one in manifest.outputs),

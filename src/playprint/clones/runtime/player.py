@@ -57,6 +57,15 @@ class Clone:
         return EnvironmentPolicy(PolicyRunner(policy, self._tuning), columns)
 
 
+def twin_of(clone: Clone) -> Clone:
+    """Return the same bot with a memory of its own, so that it can take another seat."""
+    return Clone(clone._runner.policy, clone._tuning, clone._schema)
+
+
+def schema_of(clone: Clone) -> Schema:
+    return clone._schema
+
+
 class EnvironmentPolicy:
     """A clone that takes an environment's own observation and returns its own action. Call it, and `reset` it."""
 

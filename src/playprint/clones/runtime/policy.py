@@ -49,6 +49,8 @@ class ClonePolicy:
         weights: The player's, in whatever form `network` wants them.
         autoregression: Without one, the actions of a step are independent.
         convnet: Without one, a frame's embedding is its image, flattened.
+        is_linear: Whether the program's numbers must be linear in the stored weights, so that none are multiplied
+            together beforehand.
     """
 
     network: PolicyNetwork
@@ -56,6 +58,7 @@ class ClonePolicy:
     weights: dict[str, Array]
     autoregression: Autoregression | None = None
     convnet: PatchConvNet | None = None
+    is_linear: bool = False
 
     def __post_init__(self) -> None:
         assert self.pipeline.knows_previous_step or not self.autoregression, "autoregression needs memory"

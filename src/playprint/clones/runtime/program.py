@@ -26,7 +26,8 @@ class Program:
         allowed: 1 or 0 for each value of each discrete action;
         temperature: 1 to play like the player, and 0 for the likeliest actions;
         noise: uniform between 0 and 1;
-        memory: the previous step's output of that name, or zeros at the start of an episode.
+        memory: the previous step's output of that name, or zeros at the start of an episode;
+        skill: 1 to do as well as the player. It is empty unless the program is a `DialledPolicy`'s.
 
     `actions` has each discrete action's index among its values, and each axis's value.
     """
@@ -115,6 +116,7 @@ def _declare_inputs(policy: ClonePolicy, delay: int) -> tuple[dict[str, Vector],
         "temperature": 1,
         "noise": noise_size(pipeline.action_encoder),
         "memory": sum(carried_sizes) + queue_size,
+        "skill": 0,
     }
     inputs = {name: Vector(Op.INPUT, size) for name, size in sizes.items()}
     state, *one_hots, axis_values, delay_queue = inputs["memory"].split(*carried_sizes)

@@ -29,6 +29,10 @@ class ClonesSummaryPresenter(Presenter[ClonesSummary]):
         yield from note_lines(result.notes)
 
 
+def _skill_range(result: PracticeResult) -> str:
+    return "{:.2f} to {:.2f}".format(*result.skill_range) if result.skill_range else "-"
+
+
 def _practice_table(practice: dict[str, PracticeResult]) -> TextTable:
     shown = dict(islice(practice.items(), MOST_TERMINAL_ROWS))
     if all(one.target is not None for one in shown.values()):
@@ -40,7 +44,9 @@ def _practice_table(practice: dict[str, PracticeResult]) -> TextTable:
         headings = ["Unlikeness before practice", "After"]
         figures = [(one.unlikeness_before, one.unlikeness_after) for one in shown.values()]
     rows = [
-        [name, *map(decimal, own), "yes" if one.is_kept else "no"]
+        [name, *map(decimal, own), "yes" if one.is_kept else "no", _skill_range(one)]
         for (name, one), own in zip(shown.items(), figures, strict=True)
     ]
-    return TextTable(["Clone of", *headings, "Kept"], rows, numeric=range(1, 1 + len(headings)))
+    return TextTable(
+        ["Clone of", *headings, "Kept", "Dial for skill"], rows, numeric=range(1, 1 + len(headings))
+    )

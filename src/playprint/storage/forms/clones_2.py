@@ -1,6 +1,7 @@
-"""Version 2 of a set of clones. It adds the features' versions, crosses, fine-tuned networks and the domain."""
+"""Version 2 of a set of clones. It adds the features' versions, crosses, fine-tuned networks, dials and the domain."""
 
 import numpy as np
+from msgspec import field
 from msgspec.structs import asdict
 
 from playprint.storage.forms import Form
@@ -56,6 +57,20 @@ class PracticeResultV2(Form, frozen=True):
     unlikeness_after: float
     is_kept: bool
     steps: int
+    skill_range: tuple[float, float] | None = None
+
+
+class SkillDialV2(Form, frozen=True):
+    """A skill's position p is linear between those listed.
+
+    The weights, but for the frames' layers, go the share clip(-p / undoing, 0, 1) of the way to those in `networks`.
+    The style then gains max(-undoing - p, 0) times the first direction, and max(p, 0) times the second.
+    """
+
+    directions: Floats
+    undoing: float
+    skills: Floats
+    positions: Floats
 
 
 class TrainingManifestV2(Form, frozen=True):
@@ -77,6 +92,7 @@ class ClonesV2(Form, frozen=True):
     action_bins: v1.ActionBinsV1
     baselines: v1.BaselinesV1
     notes: tuple[str, ...]
+    dials: dict[str, SkillDialV2] = field(default_factory=dict)
 
 
 def from_version_1(clones: v1.ClonesV1) -> ClonesV2:

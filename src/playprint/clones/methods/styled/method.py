@@ -9,7 +9,7 @@ from playprint.clones.layers import NUMPY
 from playprint.clones.methods.base import CloneMethod
 from playprint.clones.methods.styled import network
 from playprint.clones.methods.training_set import TrainingSet
-from playprint.clones.runtime.expressions import Operand, Vector
+from playprint.clones.runtime.expressions import Vector
 from playprint.clones.runtime.policy import ClonePolicy, NetworkOutputs
 from playprint.clones.weights import CloneWeights, WeightShapes
 from playprint.support.arrays import Array, Floats
@@ -50,11 +50,7 @@ class StyledMethod(CloneMethod):
         self, policy: ClonePolicy, features: Vector, frame_embedding: Vector
     ) -> NetworkOutputs[Vector]:
         weights, observation_encoder = policy.weights, policy.pipeline.observation_encoder
-        bias: Operand = weights["first_bias"]
-        if frame_embedding.size:
-            bias = frame_embedding * weights["first_gain"] + bias
-        hidden = features.dense(weights["first"] * weights["first_gain"], bias).relu()
-
+        hidden = _first_layer(policy, features, frame_embedding).relu()
         gate, value = _dense_layers(weights, hidden, "gate", "value")
         hidden = (gate.relu() * value).dense(weights["back"], hidden)
 
@@ -88,6 +84,16 @@ class StyledMethod(CloneMethod):
 
         tuned = new_players.fine_tune(weights, training_set, steps, seed)
         return tuned and rate_matching.match_rates(self, tuned, training_set)
+
+
+def _first_layer(policy: ClonePolicy, features: Vector, frame_embedding: Vector) -> Vector:
+    first, gain, bias = (policy.weights[name] for name in ("first", "first_gain", "first_bias"))
+    if policy.is_linear:
+        centre = policy.weights["mean"] @ first
+        centred = features.dense(first, frame_embedding - centre if frame_embedding.size else -centre)
+        own_bias: Array = network.split_style(policy.weights, policy.weights["style"])["first_bias"]
+        return centred * gain + own_bias
+    return features.dense(first * gain, frame_embedding * gain + bias if frame_embedding.size else bias)
 
 
 def _dense_layers(weights: Mapping[str, Array], inputs: Vector, *names: str) -> list[Vector]:

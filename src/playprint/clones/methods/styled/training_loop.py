@@ -280,6 +280,14 @@ class StyledTrainer:
         outputs = network.autoregression(weights).teacher_forced(backend, outputs, context, batch.encoded)
         return negative_log_likelihood(pipeline, AxisRegression.from_weights(weights), outputs, batch)
 
+    def style_scores(self, pipeline: FeaturePipeline, batch: Minibatch, player: Ints) -> Tensor:
+        """Return the gradient of each step's log-probability in its style, shape (steps, style)."""
+        weights = {name: values.detach() for name, values in self.weights.items()}
+        residuals = weights["style_residuals"][player].requires_grad_()
+        weights |= {"player_embeddings": weights["player_embeddings"][player], "style_residuals": residuals}
+        losses = self.nll(pipeline, batch, np.arange(len(player)), weights=weights)
+        return torch.autograd.grad(-losses.sum(), residuals)[0]
+
     def _dropout(self, values: Tensor, share: float) -> Tensor:
         if not share:
             return values
