@@ -132,6 +132,22 @@ def test_skill_and_blends(tmp_path, monkeypatch):
     assert playprint.read("bots.parquet").players == ("easy", "mostly ann")
 
 
+def test_playtest(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr("playprint.training.workers.MAX_ARENAS", 1)
+    builds = (
+        "LEVELS |= {'cave': 3, 'tower': 4}\nmake = Lights\nmake_harder = lambda level='day': Lights('day')"
+    )
+    written(Path(), "my_game.py", Path(small_games.__file__).read_text() + builds)
+    playprint.record("my_game.py:make", level="night", steps=600, out="people.parquet")
+    text = page("playtest.md").replace("--out clones", "--out clones --train-steps 150 --practice-steps 2000")
+    printed = " ".join(
+        follow(text.replace("--practice-minutes 10", "--practice-steps 2000 --episodes 30")).split()
+    )
+    assert all(words in printed for words in ("the hardest is cave", "it falls on 1 and rises on 0"))
+
+
 def test_the_tutorial(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     printed = follow(page("tutorial.md"))

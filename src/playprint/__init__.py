@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from playprint.clones.exports.results import Exported, UnityModel
     from playprint.clones.runtime.player import Clone, EnvironmentPolicy
     from playprint.comparison.results import Comparison
+    from playprint.evaluation.playtesting.results import Playtest
     from playprint.evaluation.results import Demo, Scores, Verification
     from playprint.evaluation.survey.results import SurveyResults
     from playprint.formats.plugins import Format
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
     from playprint.verbs.identify import identify
     from playprint.verbs.inspect import inspect
     from playprint.verbs.play import play
+    from playprint.verbs.playtest import playtest
     from playprint.verbs.read import read
     from playprint.verbs.record import record
     from playprint.verbs.recorded import recorded
@@ -68,6 +70,7 @@ __all__ = [
     "Played",
     "Player",
     "PlayprintError",
+    "Playtest",
     "Recording",
     "Scores",
     "Segmentation",
@@ -90,6 +93,7 @@ __all__ = [
     "identify",
     "inspect",
     "play",
+    "playtest",
     "read",
     "record",
     "recorded",
@@ -122,6 +126,7 @@ _HOMES = {
     "Played": "web.results",
     "Player": "recordings.player",
     "PlayprintError": "support.errors",
+    "Playtest": "evaluation.playtesting.results",
     "Recording": "recordings.recording",
     "Scores": "evaluation.results",
     "Segmentation": "insights.results",

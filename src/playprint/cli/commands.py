@@ -53,6 +53,7 @@ COMMANDS = [
     ),
     CommandSpec("score", _CLONES),
     CommandSpec("verify", _CLONES),
+    CommandSpec("playtest", _CLONES, metavars={"build": "GAME"}),
     CommandSpec("export", _CLONES, announces_files=False),
     CommandSpec("check_unity", _CLONES, metavars={"model": "FILE"}),
     CommandSpec("survey", _CLONES, main_panel=("port", "seed"), announces_files=False),

@@ -1,6 +1,7 @@
 """The clones of a recording's players, as they are kept in a folder."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -191,6 +192,13 @@ class Clones(msgspec.Struct, frozen=True, kw_only=True):
         networks = [FineTuned(self.players, self.weights), *self.fine_tuned]
         latest = next(one for one in reversed(networks) if set(names) <= set(one.players))
         return latest.weights.take(np.array([latest.players.index(name) for name in names]))
+
+    def practised_weights_of(self, names: Sequence[str]) -> CloneWeights:
+        """Return the network that most of these players use, with each one's own style, to train on from."""
+        own = [self.weights_of([name]) for name in names]
+        users = Counter(id(one.shared) for one in own)
+        shared = max(own, key=lambda one: users[id(one.shared)]).shared
+        return CloneWeights(shared, {"style": np.vstack([one.per_player["style"] for one in own])})
 
     def unpractised_weights_of(self, names: Sequence[str]) -> CloneWeights:
         return self.weights.take(np.array([self.players.index(name) for name in names]))

@@ -41,6 +41,9 @@ class EpisodeSample:
             None if outcomes.success is None else outcomes.success[kept],
         )
 
+    def among(self, is_kept: Flags) -> "EpisodeSample":
+        return replace(self, **{name: own[is_kept] for name, own in vars(self).items() if own is not None})
+
     def means(self, name: str) -> MeanOutcome:
         own = self.player == name
         returns = None if self.returns is None else self.returns[own]

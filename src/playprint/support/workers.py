@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
+from functools import partial
 from typing import Any, TypeVar
 
 from playprint.support import progress
@@ -49,6 +50,29 @@ def each(
     if len(items) == 1:
         return map(work, items)
     return progress.each_in_threads(title, work, items, 1 if in_turn else thread_count())
+
+
+def each_in_processes(title: str, work: Callable[[Item], Output], items: Sequence[Item]) -> Iterator[Output]:
+    """Do as `each` does, for work that is not safe in threads. If it cannot be sent anywhere, it is done in turn."""
+    from joblib import Parallel, delayed
+
+    if _client.get():
+        return each(title, partial(_opened_late, extra("cloudpickle", "dask").dumps(work)), items)
+    if len(items) == 1 or thread_count() == 1 or not can_be_sent(work):
+        return progress.tracked(title, map(work, items), len(items))
+    outputs = Parallel(thread_count(), return_as="generator")(delayed(work)(item) for item in items)
+    return progress.tracked(title, outputs, len(items))
+
+
+def _opened_late(work: bytes, item: object) -> Any:
+    """A worker that cannot import a user's code would die on receiving it. Within a task, that is only an error."""
+    try:
+        opened = extra("cloudpickle", "dask").loads(work)
+    except ImportError as error:
+        raise PlayprintError(
+            f"The cluster's workers cannot load the game ({error}). Install it there, or give it as file.py:function."
+        ) from error
+    return opened(item)
 
 
 class _Sealed:

@@ -32,6 +32,7 @@ class PracticePlan:
         goal_of_episode: -1 for an episode that is not played again.
         scores_success: Whether success stands in for the reward, which the recording lacks.
         has_rivals: Whether those who play together have returns of their own, and so are no team.
+        is_timed: Whether only the clock ended the people's episodes.
         episode_steps: The mean of the people's.
         seconds_per_step: About what one takes on one core.
     """
@@ -44,6 +45,7 @@ class PracticePlan:
     has_reward: bool
     scores_success: bool
     has_rivals: bool
+    is_timed: bool
     episode_steps: float
     seconds_per_step: float
     notes: list[str]
@@ -100,6 +102,7 @@ class PracticePlan:
             has_reward,
             scores_success,
             simulator.has_partners and not _share_returns(recording, outcomes),
+            limits is episodes.steps,
             float(episodes.steps[schedule.episodes].mean()),
             found.seconds_per_step + CLONES_SECONDS_PER_STEP,
             notes,

@@ -53,16 +53,13 @@ def practise(
     budget.start(0, 0)
     training_set = prepare(recording, clones.pipeline, seed).training_set
     start = clones.weights_of(recording.players)
-    random = np.random.default_rng([seed, 1])
-    goal_of_step = plan.goal_of_episode[recording.episodes.at(training_set.steps.index)]
     sizes = Sizes.of(plan, budget, has_frames=clones.pipeline.frame_encoder is not None)
-    settings = replace(SETTINGS, learning_rate=SETTINGS.learning_rate * sizes.learning_rate_factor)
-    learner = Learner(start, training_set, goal_of_step, plan.goals, plan.reward_scale, settings, random)
+    learner = learner_for(start, training_set, recording, plan, sizes, seed)
     setting = PracticeSetting(
         plan.simulator, plan.schedule, plan.goals, clones.pipeline, recording.players, plan.scores_success
     )
 
-    with Arenas(setting, sizes.slots, [seed, 2]) as arenas, _learning_on(max(1, thread_count() // 2)):
+    with Arenas(setting, sizes.slots, [seed, 2]) as arenas, learning_threads():
         trials = _Trials(arenas, plan, training_set, start.shared["scale"], seed)
         before = trials.first(start, budget, sizes.trial_rounds)
         multipliers = Multipliers(plan.goals, before.returns)
@@ -70,7 +67,7 @@ def practise(
             checkpoint, plan.fingerprint(clones, recording, seed), learner, multipliers, budget
         )
         saved.resume()
-        last_episodes = _learn(
+        last_episodes = learn(
             arenas, learner, multipliers, budget, sizes, saved, recording.players, plan.has_reward
         )
         practised = learner.policy.averaged_weights()
@@ -104,7 +101,21 @@ def practise(
     return clones.with_practice(results, practised, named_dials, notes)
 
 
-def _learn(
+def learner_for(
+    start: CloneWeights,
+    training_set: TrainingSet,
+    recording: Recording,
+    plan: PracticePlan,
+    sizes: Sizes,
+    seed: int,
+) -> Learner:
+    goal_of_step = plan.goal_of_episode[recording.episodes.at(training_set.steps.index)]
+    settings = replace(SETTINGS, learning_rate=SETTINGS.learning_rate * sizes.learning_rate_factor)
+    random = np.random.default_rng([seed, 1])
+    return Learner(start, training_set, goal_of_step, plan.goals, plan.reward_scale, settings, random)
+
+
+def learn(
     arenas: Arenas,
     learner: Learner,
     multipliers: Multipliers,
@@ -258,10 +269,10 @@ def _results(
 
 
 @contextmanager
-def _learning_on(threads: int) -> Iterator[None]:
+def learning_threads() -> Iterator[None]:
     """The other cores are the arenas'. Subnormal numbers, such as a rare feature's momentum, are slow."""
     earlier = torch.get_num_threads()
-    torch.set_num_threads(min(threads, earlier))
+    torch.set_num_threads(min(max(1, thread_count() // 2), earlier))
     torch.set_flush_denormal(True)
     try:
         yield

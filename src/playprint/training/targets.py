@@ -3,6 +3,7 @@
 A *goal* is one player on one level. Its target is that player's mean recorded return there.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +20,7 @@ PROPORTIONAL_GAIN = 4.0
 PLAYER_GAIN, MOST_PLAYER_GAP = 8.0, 0.4
 INTEGRAL_GAIN = 0.2
 MOST_INTEGRATED_GAP = 0.15
+LOST_GAP, LOST_GAIN = 0.5, 12.0  # for an open goal
 FORGETTING = 0.9  # of an episode's weight, on each update
 HORIZON_RANGE = (100, 300)  # steps
 EPISODES_IN_VIEW, LONGEST_HORIZON = 3, 1000  # where the game's rules end the episodes
@@ -69,6 +71,24 @@ class Goals:
             reach=np.sqrt(np.maximum(episodes, rewards)).clip(max=MOST_REACH),
             target=np.bincount(goal, returns) / episodes,
             scale=np.maximum(by_level, floor)[level],
+        )
+
+    def with_open(self, players: Sequence[str], levels: Sequence[str | None]) -> "Goals":
+        """Add an *open* goal for each player on each of these new levels. It rests on no episodes.
+
+        Its target is the player's mean over the known levels, which serves only to tell when the clone is lost.
+        """
+        keys = [(name, level) for level in levels for name in players]
+        player = np.tile(np.arange(len(players)), len(levels))
+        level = self.level.max() + 1 + np.repeat(np.arange(len(levels)), len(players))
+        return Goals(
+            index=self.index | {key: len(self) + number for number, key in enumerate(keys)},
+            player=np.append(self.player, player),
+            level=np.append(self.level, level),
+            episodes=np.append(self.episodes, np.zeros_like(player)),
+            reach=np.append(self.reach, np.ones(len(player))),
+            target=np.append(self.target, self.by_player(self.target)[player]),
+            scale=np.append(self.scale, self.by_player(self.scale)[player]),
         )
 
     def __len__(self) -> int:
@@ -127,6 +147,8 @@ class Multipliers:
 
     The player's part is apart because they may have won one level and lost another just like it. No clone can meet
     both targets, and the first parts of those two multipliers then stay at their bounds.
+
+    An open goal has the mean multiplier of the player's other goals, and more where its gap is over LOST_GAP.
     """
 
     def __init__(self, goals: Goals, first_returns: Floats) -> None:
@@ -142,7 +164,10 @@ class Multipliers:
         player, mean_gap = self.goals.player, self.goals.mean_gap(self.returns)
         of_level = self._bounded(self.integral + PROPORTIONAL_GAIN * (self._gap - mean_gap[player]))
         of_player = self.offset + PLAYER_GAIN * mean_gap.clip(-MOST_PLAYER_GAP, MOST_PLAYER_GAP)
-        return np.asarray(of_level + of_player[player])
+        values = of_level + of_player[player]
+        is_open = self.goals.episodes == 0
+        when_lost = LOST_GAIN * np.maximum(self._gap - LOST_GAP, 0)
+        return np.asarray(np.where(is_open, self.goals.by_player(values)[player] + when_lost, values))
 
     @property
     def priorities(self) -> Floats:

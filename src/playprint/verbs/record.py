@@ -51,7 +51,7 @@ def record(
         observe: The kinds of observation to keep. For Pic-a-boo "fair" (default), "paper" or "pixels";
             for TORCS "frames" (default) or "sensors"; for Atari "frames" (default) or "ram";
             for Gymnasium "state" (default) or "frames". For clones the default is what they learned from.
-        level: For TORCS, the track, and for your own game its level.
+        level: For Pic-a-boo, the room; for TORCS, the track; and for your own game its level.
 
     The other arguments are described in `playprint.verbs`.
     """
