@@ -54,7 +54,8 @@ class DistanceMap:
     @cached_property
     def nearest(self) -> Ints:
         """Each player's nearest other."""
-        ranking = ranking_values(self.comparison.separation, self.comparison.separation_high)
+        result = self.comparison
+        ranking = ranking_values(result.separation, result.separation_low, result.separation_high)
         apart = np.nan_to_num(ranking, nan=np.finfo(float).max)
         np.fill_diagonal(apart, np.inf)
         return np.asarray(apart.argmin(axis=1))

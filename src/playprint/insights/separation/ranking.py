@@ -16,7 +16,7 @@ def is_vague(separation: Floats, high: Floats) -> Flags:
     return np.asarray(np.isinf(width) | (width > VAGUE_WIDTH * quartile))
 
 
-def ranking_values(separation: Floats, high: Floats) -> Floats:
-    """Return what to sort each row by: the separation or, for a vague pair, the upper end of its interval."""
+def ranking_values(separation: Floats, low: Floats, high: Floats) -> Floats:
+    """Return what to sort each row by: the separation or, for a vague pair that may be 0, its interval's upper end."""
     cautious = np.where(np.isnan(high), separation + _UNTESTED, high)
-    return np.where(is_vague(separation, high), cautious, separation)
+    return np.where(is_vague(separation, high) & ~(low > 0), cautious, separation)

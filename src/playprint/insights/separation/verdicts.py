@@ -185,7 +185,7 @@ class Verdicts:
 
     @cached_property
     def ranking(self) -> Floats:
-        return ranking_values(self.value, self.high)
+        return ranking_values(self.value, self.low, self.high)
 
     def of_pair(self, *pair: int) -> Separation:
         value, low, high, more_play = (

@@ -165,7 +165,8 @@ class ComparisonPresenter(Presenter[Comparison]):
     @cached_property
     def _ranking(self) -> Floats:
         """What to sort `_pairs` by."""
-        values = ranking_values(self.result.separation, self.result.separation_high)
+        result = self.result
+        values = ranking_values(result.separation, result.separation_low, result.separation_high)
         return np.asarray(np.maximum(values, values.T)[self._pairs])
 
     def _more_play_for_half(self) -> float | None:
