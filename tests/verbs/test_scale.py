@@ -115,9 +115,11 @@ def test_a_model_grows_without_its_old_play(tmp_path):
 
 @pytest.mark.parametrize("measure", ["distance", "similarity"])
 def test_the_nearest_few_are_those_of_the_matrix(measure):
+    """With none of the measure's options changed, they are ranked by separation, which has a test of its own."""
     play = scripted(episodes=1, **{f"p{n}": n / 50 - 0.4 for n in range(40)})
     whole, few = (
-        playprint.compare(play, measure=measure, resamples=0, nearest=nearest) for nearest in (0, 3)
+        playprint.compare(play, measure=measure, threshold=1, resamples=0, nearest=nearest)
+        for nearest in (0, 3)
     )
     for row, own in enumerate(few.nearest.values()):
         others = np.sort(np.delete(getattr(whole, measure)[row], row))

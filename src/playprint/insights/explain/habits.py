@@ -113,7 +113,7 @@ def _search_and_test(
     # Among many others, the question is whether the player differs by more than chance from their mean.
     other_unit = steps.player if len(others) >= LEAST_PLAYERS_AS_UNITS else steps.unit
     tested = []
-    for subgroup in subgroups:
+    for subgroup in (one for one in subgroups if steps.is_testable[player, one.outcome]):
         all_rows = search.rows_meeting(subgroup.conditions, np.flatnonzero(is_own | is_other))
         rows = all_rows[~steps.is_discovery[all_rows]]
         own, other = rows[is_own[rows]], rows[~is_own[rows]]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 
-from playprint.comparison.persistence import shortest_block_in
+from playprint.comparison.persistence import PERSISTENCES_PER_BLOCK, shortest_block_in
 from playprint.features.actions import ActionCoder
 from playprint.features.frame_features import thumbnails
 from playprint.insights.explain import terms
@@ -20,6 +20,7 @@ from playprint.support.arrays import Array, Flags, Floats, Ints, group_numbers, 
 MOST_STEPS = 300_000
 LEAST_UNITS, MOST_UNITS = 10, 40  # of each player
 SHORTEST_UNIT = 16
+FEWEST_TESTABLE_UNITS = 6
 LARGEST_UNIT_SHARE = 0.25
 
 # The regression tree whose leaves are the strata.
@@ -51,6 +52,9 @@ class StepTable:
     outcomes: list[Outcome]
     values: Floats  # (steps, outcomes), in the recorded units
     residuals: Floats  # (steps, outcomes): see `_stratified_residuals`
+    is_testable: (
+        Flags  # (players, outcomes): whether the player's units outlast how long the outcome persists
+    )
 
     @classmethod
     def of(cls, recordings: Sequence[Recording], seed: int, set_aside: Sequence[str]) -> "StepTable":
@@ -86,7 +90,8 @@ class StepTable:
         session, episode = np.concatenate(list(sessions)), np.concatenate([own.episode for own in batches])
         largest = max(batches, key=len)
         coder = ActionCoder.fit(largest, replace(recordings[0].schema, actions=tuple(actions)))
-        unit = _units(player, session, episode, level, max(shortest_block_in(largest, coder), SHORTEST_UNIT))
+        shortest = max(shortest_block_in(largest, coder), SHORTEST_UNIT)
+        unit, cut_short = _units(player, session, episode, level, shortest)
 
         # A player's own last action may tell when a habit shows, but must not explain the habit away. The exception
         # is whether an action changes, which depends for anyone on what it was.
@@ -111,6 +116,7 @@ class StepTable:
             outcomes=outcomes,
             values=values,
             residuals=residuals,
+            is_testable=cut_short[:, None] >= _shortest_blocks(scores, group_numbers(player, episode)),
         )
 
 
@@ -158,20 +164,35 @@ def _levels(recordings: Sequence[Recording], batches: Sequence[Batch]) -> Ints:
     )
 
 
-def _units(player: Ints, session: Ints, episode: Ints, level: Ints, shortest: int) -> Ints:
-    """Return each step's unit, numbered from 0 for each player. A block has the `shortest` steps at least."""
-    unit = np.empty(len(player), np.int64)
-    for _, rows in rows_by_group(player):
-        episodes = min(len(np.unique(episode[rows])), len(rows) // SHORTEST_UNIT)
+def _units(player: Ints, session: Ints, episode: Ints, level: Ints, shortest: int) -> tuple[Ints, Floats]:
+    """Return each step's unit, numbered from 0 for each player. A block has the `shortest` steps, if there is the play.
+
+    Also return, for each player, the length of blocks that had to be shorter, or else infinity.
+    """
+    unit, cut_short = np.empty(len(player), np.int64), np.full(player.max() + 1, np.inf)
+    for own, rows in rows_by_group(player):
+        most = len(rows) // SHORTEST_UNIT
+        groups = max(len(rows) // shortest, min(len(np.unique(episode[rows])), most))
+        if groups < FEWEST_TESTABLE_UNITS <= most:
+            groups, cut_short[own] = FEWEST_TESTABLE_UNITS, len(rows) / FEWEST_TESTABLE_UNITS
         unit[rows] = split_play(
             session[rows],
             episode[rows],
-            groups=int(np.clip(max(len(rows) // shortest, episodes), 1, MOST_UNITS)),
+            groups=int(np.clip(groups, 1, MOST_UNITS)),
             least_groups=LEAST_UNITS,
             largest_share=LARGEST_UNIT_SHARE,
             level=level[rows],
         ).group
-    return unit
+    return unit, cut_short
+
+
+def _shortest_blocks(scores: Floats, episode: Ints) -> Floats:
+    """Return the steps that a block needs for each outcome, from its lag-one autocorrelation within episodes."""
+    blocks, follows = np.zeros(scores.shape[1]), np.diff(episode) == 0
+    for outcome, own in enumerate(scores.T if follows.any() else ()):
+        within = own - (np.bincount(episode, own) / np.bincount(episode))[episode]
+        blocks[outcome] = 2 * within.var() / max(np.mean(np.diff(own)[follows] ** 2), 1e-12)
+    return PERSISTENCES_PER_BLOCK * blocks
 
 
 def _stratified_residuals(confounders: Array, scores: Floats, seed: int) -> Floats:
