@@ -8,6 +8,7 @@ import numpy as np
 from gymnasium import spaces
 
 LEVELS = [f"course-{number}" for number in range(30)]
+TRAILS = [f"trail-{number}" for number in range(30)]  # these differ far more than the courses
 ACTIONS = ["wait", "run", "jump"]
 LENGTH, TIME_LIMIT = 60, 400
 TOP_SPEED, JUMP_SPEED, GRAVITY = 0.4, 0.5, 0.1
@@ -52,9 +53,12 @@ class Platformer(gymnasium.Env):
     action_space = spaces.Discrete(len(ACTIONS))
 
     def __init__(self, level=LEVELS[0]):
-        random = np.random.default_rng(LEVELS.index(level))
+        random = np.random.default_rng([*LEVELS, *TRAILS].index(level))
         starts = np.arange(8, LENGTH - 4, 9) + random.uniform(-1, 1, 6)
         self.pits = list(zip(starts, random.uniform(2.2, 3.2, 6), strict=True))
+        if level in TRAILS:
+            wider = random.uniform(-0.8, 0.7)
+            self.pits = [(start, width + wider) for start, width in self.pits[: random.integers(3, 7)]]
         self.scripted_players = {
             "ace": Runner(0.15, 0.01, 0),
             "careful": Runner(0.3, 0.1, 0),

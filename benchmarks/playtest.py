@@ -16,21 +16,8 @@ from scipy.stats import spearmanr
 import playprint
 
 KNOWN_COURSES, TRIES, TRUE_TRIES = 10, 6, 100
-CLONE_STEPS = {"platformer": 600_000, "kitchen": 3_000_000}
-PLAYTEST_STEPS = {"platformer": 1_200_000, "kitchen": 7_500_000}
-
-
-def forecasts(part, known, game, levels, seed):
-    """Return the playtest of practised clones, and that of clones that have no practice at all."""
-    practised = playprint.clone(known, game=game, practice_steps=CLONE_STEPS[part], seed=seed)
-    kinds = {
-        "`playtest`": (practised, PLAYTEST_STEPS[part]),
-        "No practice": (playprint.clone(known, seed=seed), 0),
-    }
-    return {
-        title: playprint.playtest(clones, known, game=game, levels=levels, practice_steps=steps, seed=seed)
-        for title, (clones, steps) in kinds.items()
-    }
+CLONE_STEPS = 600_000
+PLAYTEST_STEPS = {"platformer": 1_200_000, "kitchen": 2_500_000}
 
 
 def true_successes(level):
@@ -50,80 +37,94 @@ def true_successes(level):
 
 
 def platformer(seed, dev):
-    levels = courses.LEVELS[::-1] if dev else courses.LEVELS
+    levels = courses.TRAILS[::-1] if dev else courses.TRAILS
     known_levels, unseen = levels[:KNOWN_COURSES], levels[KNOWN_COURSES:]
-    known = pd.read_parquet(practice.runs_of_each_course(TRIES, seed))
-    known = known[known.level.isin(known_levels)]
+    known = pd.read_parquet(practice.runs_of_each_course(TRIES, seed, known_levels))
     truth = pd.DataFrame(
         {level: remembered(f"true successes {level}", true_successes, level) for level in unseen}
     )
-    results = forecasts("platformer", known, practice.COURSES, unseen, seed)
-    tables = {
-        title: pd.DataFrame(
-            {
-                level: {name: one["success"] for name, one in own["players"].items()}
-                for level, own in result.levels.items()
-            }
-        )
-        for title, result in results.items()
-    }
+    common = {"game": practice.COURSES, "seed": seed}
+    clones = playprint.clone(known, practice_steps=CLONE_STEPS, **common)
+    result = playprint.playtest(
+        clones, known, levels=unseen, practice_steps=PLAYTEST_STEPS["platformer"], **common
+    )
+
+    forecasts = pd.DataFrame(result.levels)
+    by_runner = pd.DataFrame(
+        {level: pd.DataFrame(own).loc["success"] for level, own in forecasts.loc["players"].items()}
+    )
     usual = known.groupby(["player", "level", "episode"]).reward.sum().groupby("player").mean()
-    tables["Known levels' mean"] = pd.DataFrame(dict.fromkeys(unseen, usual))
-    figures = {}
-    for title, table in tables.items():
-        figures[title] = {
-            "Mean error of a level's success rate": (table.mean() - truth.mean()).abs().mean(),
-            "Mean error of a runner's on a level": (table - truth).abs().mean(axis=None),
+    low, high = np.array(forecasts.loc["success_interval"].tolist()).T
+
+    def against_truth(means):
+        return {
+            "Mean error of a level's success rate": np.abs(means - truth.mean()).mean(),
+            "Rank correlation of the levels": spearmanr(means, truth.mean()).statistic,
         }
-        if result := results.get(title):
-            intervals = [(result.levels[level]["success_interval"], truth[level].mean()) for level in unseen]
-            figures[title] |= {
-                "Rank correlation of the levels": spearmanr(table.mean(), truth.mean()).statistic,
-                "Levels within their interval": np.mean(
-                    [low <= true <= high for (low, high), true in intervals]
-                ),
-                "The error that it reports": result.checks["success"].error,
-            }
-    return {title: {row: float(value) for row, value in own.items()} for title, own in figures.items()}
+
+    runners = "Mean error of a runner's on a level"
+    figures = {
+        "`playtest`": against_truth(by_runner.mean())
+        | {
+            runners: (by_runner - truth).abs().mean(axis=None),
+            "Levels within their interval": truth.mean().between(low, high).mean(),
+            "The error that it reports": result.checks["success"].error,
+        },
+        "Clones with no practice": against_truth(forecasts.loc["unpractised"].str["success"].astype(float)),
+        "Known levels' mean": {
+            "Mean error of a level's success rate": (usual.mean() - truth.mean()).abs().mean(),
+            runners: truth.sub(usual, axis=0).abs().mean(axis=None),
+        },
+    }
+    return {title: {row: f"{value:.2f}" for row, value in own.items()} for title, own in figures.items()}
 
 
 def kitchen(level, seed, dev):
     """A pair is known by its first seat's player. Soups are those of a round as long as the usual one."""
     task = KitchenTask.load(dev)
     known, firsts = task.steps[task.steps.level != level], task.steps[task.steps.seat == 0]
-    soups = (
-        firsts.groupby(["player", "level"]).reward.mean().unstack() * known.groupby("episode").size().median()
+    usual_steps = known.groupby("episode").size().median()
+    others = firsts.groupby(["player", "level"]).reward.mean().unstack() * usual_steps
+    truth = others.pop(level).dropna()
+    result = playprint.playtest(
+        playprint.clone(known, seed=seed),
+        known,
+        game=task.game,
+        levels=[level],
+        practice_steps=PLAYTEST_STEPS["kitchen"],
+        seed=seed,
     )
-    truth, others = soups.pop(level).dropna(), soups
-    by_pair = {
-        title: pd.Series({name: one["return"] for name, one in result.levels[level]["players"].items()})
-        for title, result in forecasts("kitchen", known, task.game, [level], seed).items()
+    forecast = result.levels[level]
+    by_pair = pd.DataFrame(forecast["players"]).loc["return", truth.index].astype(float)
+    by_other_levels = (others - others.mean()).mean(axis=1)[truth.index]
+    figures = {
+        "The people's soups": truth.mean(),
+        "`playtest`, over the people's": forecast["return"] / truth.mean(),
+        "Its clones, before calibration": forecast["clones"]["return"] / truth.mean(),
+        "Clones with no practice": forecast["unpractised"]["return"] / truth.mean(),
+        "Known levels' mean": others.mean().mean() / truth.mean(),
+        "Rank correlation of pairs: `playtest`": spearmanr(by_pair, truth).statistic,
+        "By their other levels": spearmanr(by_other_levels, truth, nan_policy="omit").statistic,
     }
-    by_pair["Known levels' mean"] = others.mean().mean() + (others - others.mean()).mean(axis=1)
-    return {
-        title: f"{own[truth.index].mean() / truth.mean():.2f}; {spearmanr(own[truth.index], truth).statistic:.2f}"
-        for title, own in by_pair.items()
+    return {row: f"{value:.2f}" for row, value in figures.items()} | {
+        "Said to be lost": "yes" * forecast["is_lost"]
     }
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="+", choices=CLONE_STEPS)
+    parser.add_argument("parts", nargs="+", choices=PLAYTEST_STEPS)
     parser.add_argument("--dev", action="store_true")
     arguments = parser.parse_args()
     WORK.mkdir(exist_ok=True)
     seed = 100 if arguments.dev else 200
     if "platformer" in arguments.parts:
-        columns = remembered(f"playtest platformer {seed}", platformer, seed, arguments.dev)
-        print_table(
-            {title: {row: f"{value:.2f}" for row, value in own.items()} for title, own in columns.items()}
-        )
+        print_table(remembered(f"playtest platformer {seed}", platformer, seed, arguments.dev))
     if "kitchen" in arguments.parts:
         levels = sorted(KitchenTask.load(arguments.dev).steps.level.unique())
         print_table(
             {
                 level: remembered(f"playtest kitchen {level} {seed}", kitchen, level, seed, arguments.dev)
                 for level in levels
-            },
-            "Forecast over the people's soups; rank correlation of pairs",
+            }
         )

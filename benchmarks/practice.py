@@ -114,12 +114,12 @@ def recorded(name, game, steps, seed):
     return path
 
 
-def runs_of_each_course(tries, seed):
+def runs_of_each_course(tries, seed, levels=courses.LEVELS):
     """As in a playtest, everyone tries every course, and only a few times."""
-    path = WORK / f"courses-{tries}-{seed}.parquet"
+    path = WORK / f"{levels[0]}-{len(levels)}-{tries}-{seed}.parquet"
     if not path.exists():
         parts = []
-        for number, level in enumerate(courses.LEVELS):
+        for number, level in enumerate(levels):
             steps = tries * courses.TIME_LIMIT
             with tempfile.TemporaryDirectory() as folder:
                 out = Path(folder, "course.parquet")

@@ -164,11 +164,22 @@ def test_clones_that_know_nothing_of_a_level_do_no_better_than_the_mean():
     random, bounds = np.random.default_rng(0), (-np.inf, np.inf)
     people = random.normal(size=(20, 1)) + random.normal(size=6) + random.normal(0, 0.1, (20, 6))
     useless, biased = (
-        Calibration.fit(people, own, bounds) for own in (random.normal(size=(20, 6)), people / 2 - 3)
+        Calibration.fit(people, own[None], bounds) for own in (random.normal(size=(20, 6)), people / 2 - 3)
     )
     assert (useless.check.beats_baseline, biased.check.beats_baseline) == (False, True)
-    assert biased.line(-2.5) == pytest.approx(1, abs=0.2)
+    assert biased.of_level(np.full((1, 6), -2.5)) == pytest.approx(1, abs=0.2)
     assert useless.weights == pytest.approx([0, 1], abs=0.25)
+
+
+def test_the_predictor_that_fits_known_levels_is_heeded_and_lost_clones_are_not():
+    random = np.random.default_rng(0)
+    people = random.uniform(size=(20, 1)) + random.normal(0, 0.02, (20, 4))
+    always_win, lengths = np.ones((20, 4)), 100 - 50 * people
+    calibration = Calibration.fit(people, np.array([always_win, always_win, lengths]), (0, 1))
+    assert calibration.of_level(np.array([[1.0], [1.0], [90.0]])) == pytest.approx(0.2, abs=0.05)
+    assert calibration.of_level(np.full((3, 1), np.nan)) == pytest.approx(
+        np.quantile(people.mean(axis=1), 0.25)
+    )
 
 
 @pytest.mark.parametrize(

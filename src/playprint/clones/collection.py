@@ -143,7 +143,7 @@ class Clones(msgspec.Struct, frozen=True, kw_only=True):
         return DialledPolicy(**vars(usual), dial=dial, ends=ends)
 
     def _turned_policy(self, who: str | Blend | None, dial: SkillDial, turns: Turns) -> ClonePolicy:
-        unpractised = msgspec.structs.replace(self, fine_tuned=())._weights_of_one(who)
+        unpractised = self.unpractised()._weights_of_one(who)
         weights = turned(self._weights_of_one(who), unpractised, dial.directions, turns)
         return METHODS[self.method].policy(self.pipeline, weights)
 
@@ -200,8 +200,8 @@ class Clones(msgspec.Struct, frozen=True, kw_only=True):
         shared = max(own, key=lambda one: users[id(one.shared)]).shared
         return CloneWeights(shared, {"style": np.vstack([one.per_player["style"] for one in own])})
 
-    def unpractised_weights_of(self, names: Sequence[str]) -> CloneWeights:
-        return self.weights.take(np.array([self.players.index(name) for name in names]))
+    def unpractised(self) -> "Clones":
+        return msgspec.structs.replace(self, fine_tuned=())
 
     def practised_network(self) -> CloneWeights | None:
         """Return the one in which most clones have practised, if any have."""

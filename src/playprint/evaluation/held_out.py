@@ -6,7 +6,7 @@ from playprint.clones.collection import METHODS, Clones
 from playprint.recordings.compatibility import require_fields
 from playprint.recordings.recording import Recording
 from playprint.recordings.stretches import Stretches
-from playprint.support.errors import listing
+from playprint.support.errors import PlayprintError, listing
 
 
 def require_readable(clones: Clones, recording: Recording) -> None:
@@ -17,6 +17,17 @@ def require_readable(clones: Clones, recording: Recording) -> None:
     numeric = (*pipeline.observation_encoder.numeric_fields, *numeric_actions)
     screens = {field.name: field.shape for field in pipeline.observations if field.shape}
     require_fields(recording, tuple(pipeline.field_names), tuple(field.name for field in numeric), screens)
+
+
+def cloned_players(clones: Clones, people: Recording) -> list[str]:
+    """Return those of the people who have a clone. There must be one at least."""
+    names = [name for name in clones.players if name in people.players]
+    if not names:
+        raise PlayprintError(
+            f"{people.name}: nobody there has a clone. "
+            f"It has {listing(people.players)}, and the clones are {listing(clones.players)}."
+        )
+    return names
 
 
 def fair_stretches(clones: Clones, recording: Recording, all_play: bool) -> tuple[Stretches, list[str]]:

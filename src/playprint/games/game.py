@@ -38,8 +38,7 @@ class GameOptions:
         observe: The kinds of observation to record. By default those of `like`, or else the game's usual kind.
         like: The schema of the recording that clones learned from. Players are shown its observations.
         port, behaviour, time_scale: For Unity only.
-        recorded_level: One that people played, for a game that has no default.
-        recorded_levels: All that they played, for a game that takes other names for its default.
+        recorded_levels: Those that people played, for a game that has no default, or takes other names for it.
     """
 
     observe: Sequence[str]
@@ -49,8 +48,11 @@ class GameOptions:
     port: int | None
     behaviour: str | None
     time_scale: float | None
-    recorded_level: str | None = None
     recorded_levels: Sequence[str] = ()
+
+    @classmethod
+    def for_clones_of(cls, people: Recording, seed: int) -> "GameOptions":
+        return cls([], None, people.schema, seed, None, None, None, people.episodes.levels)
 
     def __post_init__(self) -> None:
         if self.time_scale is not None and not 0 < self.time_scale <= 100:

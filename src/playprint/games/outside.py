@@ -72,7 +72,7 @@ def _from_function(
     if level is None and isinstance(default, str):
         level = default  # so that a recording names its level either way
     elif level is None and default is inspect.Parameter.empty:
-        level = options.recorded_level
+        level = next(iter(options.recorded_levels), None)
         if level is None:
             raise PlayprintError(
                 f"{name} has no default level. Give it one, or name one in the play or with --level."

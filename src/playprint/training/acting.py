@@ -1,7 +1,8 @@
 """Many `styled` clones deciding at once, in NumPy, in the form that training needs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 import pyarrow as pa
@@ -23,6 +24,9 @@ from playprint.support.errors import PlayprintError
 
 _NEGLIGIBLE = 1e-9
 
+# From the players, their raw observations and an action's log-probabilities, to those that it is drawn from.
+Steering = Callable[[Ints, Floats, Floats], Floats]
+
 
 @dataclass(frozen=True)
 class Decisions:
@@ -30,6 +34,10 @@ class Decisions:
 
     steps: EncodedSteps
     log_probability: Floats  # (steps,), with the same constant left out as in `negative_log_likelihood`
+    raw: Floats  # the observations, as in `ObservationEncoder`
+
+    def __getitem__(self, rows: Flags) -> "Decisions":
+        return Decisions(self.steps[rows], self.log_probability[rows], self.raw[rows])
 
 
 class BatchedClones:
@@ -48,8 +56,8 @@ class BatchedClones:
         self._label_index = lru_cache(4096)(self._look_up_label)
         self._mask_layout: MaskLayout | None = None
 
-    def use(self, weights: CloneWeights) -> None:
-        self.policy = policy_of_all(self.pipeline, weights)
+    def use(self, weights: CloneWeights, steering: Steering | None = None) -> None:
+        self.policy, self.steering = policy_of_all(self.pipeline, weights), steering
 
     def reset(self, slots: Ints | slice) -> None:
         self.state[slots] = 0
@@ -76,7 +84,8 @@ class BatchedClones:
             outcome=np.empty(previous.shape, np.int64),
             encoded=np.empty((len(slots), *self.previous_encoded.shape[1:]), np.float32),
         )
-        log_probability = sample(self.policy, players, steps, random)
+        steer = self.steering and partial(self.steering, players, raw)
+        log_probability = sample(self.policy, players, steps, random, steer)
 
         action_encoder, encoded = self.pipeline.action_encoder, steps.encoded
         if action_encoder.components:
@@ -88,7 +97,7 @@ class BatchedClones:
         self.state[slots] = state * (np.abs(state) > _NEGLIGIBLE)
         self.previous_actions[slots] = steps.actions
         self.previous_encoded[slots] = encoded
-        return Decisions(steps, log_probability)
+        return Decisions(steps, log_probability, raw.astype(np.float32))
 
     def _raw(self, observations: Columns, count: int) -> Floats:
         encoder = self.pipeline.observation_encoder
@@ -131,7 +140,13 @@ def policy_of_all(pipeline: FeaturePipeline, weights: CloneWeights) -> ClonePoli
     return StyledMethod().policy(pipeline, weights.shared | weights.per_player)
 
 
-def sample(of_all: ClonePolicy, players: Ints, steps: EncodedSteps, random: np.random.Generator) -> Floats:
+def sample(
+    of_all: ClonePolicy,
+    players: Ints,
+    steps: EncodedSteps,
+    random: np.random.Generator,
+    steer: Callable[[Floats], Floats] | None = None,
+) -> Floats:
     """Fill in the steps' `actions`, `outcome` and `encoded`, a head at a time. Return the log-probabilities."""
     styles = {part: of_all.weights[part][players] for part in STYLE_PARTS}
     policy = replace(of_all, weights=of_all.weights | styles)
@@ -147,6 +162,8 @@ def sample(of_all: ClonePolicy, players: Ints, steps: EncodedSteps, random: np.r
         outputs = activations.outputs[:, head] + autoregression.correction(NUMPY, context.copy(), head)
         distribution = policy.head_distribution(outputs, activations, steps, head)
         log_probabilities = log_softmax(distribution.logits[:, 0], axis=1)
+        if steer:
+            log_probabilities = steer(log_probabilities)
         outcome = _draw(log_probabilities, random)
         log_probability += log_probabilities[rows, outcome]
 

@@ -15,7 +15,7 @@ from playprint.games.schedule import Schedule
 from playprint.games.simulator import Simulator
 from playprint.support.arrays import Array, Flags, Floats, Ints
 from playprint.support.errors import PlayprintError
-from playprint.training.acting import BatchedClones, Decisions
+from playprint.training.acting import BatchedClones, Decisions, Steering
 from playprint.training.targets import Goals
 
 NO_ROW = -1
@@ -45,6 +45,7 @@ class Experience:
 
     steps: EncodedSteps
     log_probability: Floats
+    raw: Floats
     goal: Ints
     reward: Floats
     following: Ints
@@ -104,14 +105,16 @@ class Arena:
         self.practice: _Tables | None = None
         self.priorities: Floats = np.ones(len(setting.goals))
 
-    def practise(self, weights: CloneWeights, priorities: Floats, ticks: int) -> Experience:
+    def practise(
+        self, weights: CloneWeights, priorities: Floats, ticks: int, steering: Steering | None = None
+    ) -> Experience:
         """Go on with the episodes under way. On each tick, every seat whose turn it is decides once."""
         self.priorities = priorities
         if self.practice is None:
             self.practice = _Tables(self.setting, self.copies, self.table_count, self._rounds(), self.random)
             # Rounds of one length would otherwise all be at one stage, and all end at once.
             self.practice.shortens_first_rounds = True
-        self.practice.clones.use(weights)
+        self.practice.clones.use(weights, steering)
         log = _ExperienceLog(self.practice.slots)
         for _ in range(ticks):
             self.practice.tick(log)
@@ -213,6 +216,7 @@ class _ExperienceLog:
         return Experience(
             steps,
             np.concatenate([decisions.log_probability for decisions in self.decisions]),
+            np.concatenate([decisions.raw for decisions in self.decisions]),
             np.concatenate(self.goals),
             reward[:-1],
             following[:-1],
@@ -280,10 +284,7 @@ class _Tables:
         numbers = simulator.columns.as_numbers(encoder.by_name(decisions.steps.actions))
         is_open = np.array([running.is_open[seat] for _, running, seat in askers])
         if not is_open.all():
-            decisions, slots = (
-                Decisions(decisions.steps[is_open], decisions.log_probability[is_open]),
-                slots[is_open],
-            )
+            decisions, slots = decisions[is_open], slots[is_open]
         log.add(decisions, slots, self.goal[slots])
         return simulator.columns.environment_actions(numbers)
 

@@ -18,7 +18,6 @@ from playprint.clones.weights import FineTuned
 from playprint.games.rounds import Round, SeatPlan
 from playprint.games.simulator import EnvironmentFactory, Simulator
 from playprint.recordings.recording import Recording
-from playprint.training.arena import PracticeSetting
 from playprint.training.budget import Budget
 from playprint.training.checkpoint import Checkpoint
 from playprint.training.plan import PracticePlan
@@ -60,6 +59,14 @@ def line_ups(plan: PracticePlan) -> list[Mapping[int, SeatPlan]]:
     return [{seat: SeatPlan(player, steps) for seat, player in seating} for seating in seatings]
 
 
+def on_levels(plan: PracticePlan, players: Sequence[str], levels: Sequence[str | None]) -> PracticePlan:
+    """Return a plan in which each line-up plays each of these levels, and no others."""
+    rounds = [Round(level, seats) for level in levels for seats in line_ups(plan)]
+    return replace(
+        plan, schedule=replace(plan.schedule, rounds=rounds), goals=plan.goals.with_open(players, levels)
+    )
+
+
 def practise_on_new_levels(
     clones: Clones,
     recording: Recording,
@@ -70,20 +77,15 @@ def practise_on_new_levels(
 ) -> Clones:
     """About as many rounds are played on the new levels as on the known ones."""
     budget.start(0, 0)
-    known, new = plan.schedule.rounds, [Round(level, seats) for level in levels for seats in line_ups(plan)]
+    known, plan = plan.schedule.rounds, on_levels(plan, recording.players, levels)
+    new = plan.schedule.rounds
     rounds = known * max(round(len(new) / len(known)), 1) + new * max(round(len(known) / len(new)), 1)
-    plan = replace(
-        plan,
-        schedule=replace(plan.schedule, rounds=rounds),
-        goals=plan.goals.with_open(recording.players, levels),
-    )
+    plan = replace(plan, schedule=replace(plan.schedule, rounds=rounds))
     sizes = Sizes.of(plan, budget, has_frames=clones.pipeline.frame_encoder is not None)
     training_set = prepare(recording, clones.pipeline, seed).training_set
     start = clones.practised_weights_of(recording.players)
     learner = learner_for(start, training_set, recording, plan, sizes, seed)
-    setting = PracticeSetting(
-        plan.simulator, plan.schedule, plan.goals, clones.pipeline, recording.players, plan.scores_success
-    )
+    setting = plan.setting(clones, recording.players)
     multipliers = Multipliers(plan.goals, np.full(len(plan.goals), np.nan))
     with Arenas(setting, sizes.slots, [seed, 2]) as arenas, learning_threads():
         unsaved = Checkpoint(None, "", learner, multipliers, budget)

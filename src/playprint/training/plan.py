@@ -18,6 +18,7 @@ from playprint.recordings.recording import Recording
 from playprint.support import progress
 from playprint.support.arrays import Ints
 from playprint.support.errors import PlayprintError
+from playprint.training.arena import PracticeSetting
 from playprint.training.targets import Goals, RewardScale
 
 CLONES_SECONDS_PER_STEP = 6e-5  # to decide and to learn, roughly
@@ -106,6 +107,11 @@ class PracticePlan:
             float(episodes.steps[schedule.episodes].mean()),
             found.seconds_per_step + CLONES_SECONDS_PER_STEP,
             notes,
+        )
+
+    def setting(self, clones: Clones, players: tuple[str, ...]) -> PracticeSetting:
+        return PracticeSetting(
+            self.simulator, self.schedule, self.goals, clones.pipeline, players, self.scores_success
         )
 
     def trial_batches(self, size: int, random: np.random.Generator) -> Iterator[list[Round]]:

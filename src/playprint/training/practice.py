@@ -22,7 +22,7 @@ from playprint.support import progress
 from playprint.support.arrays import Flags, Floats
 from playprint.support.compiled import thread_count
 from playprint.support.errors import listing
-from playprint.training.arena import Experience, PracticeSetting, Trial
+from playprint.training.arena import Experience, Trial
 from playprint.training.budget import Budget
 from playprint.training.checkpoint import Checkpoint
 from playprint.training.judging import Standing, has_improved
@@ -55,9 +55,7 @@ def practise(
     start = clones.weights_of(recording.players)
     sizes = Sizes.of(plan, budget, has_frames=clones.pipeline.frame_encoder is not None)
     learner = learner_for(start, training_set, recording, plan, sizes, seed)
-    setting = PracticeSetting(
-        plan.simulator, plan.schedule, plan.goals, clones.pipeline, recording.players, plan.scores_success
-    )
+    setting = plan.setting(clones, recording.players)
 
     with Arenas(setting, sizes.slots, [seed, 2]) as arenas, learning_threads():
         trials = _Trials(arenas, plan, training_set, start.shared["scale"], seed)
@@ -80,7 +78,7 @@ def practise(
             was_raised = (
                 calibration.was_raised(before.returns, after.returns) & is_kept & (not plan.has_rivals)
             )
-            unpractised = clones.unpractised_weights_of(recording.players)
+            unpractised = clones.unpractised().weights_of(recording.players)
             dials = calibration.dials(practised, after.returns, was_raised, unpractised)
             dials |= calibration.dials(practised, after.returns, is_kept & ~was_raised)
             dials |= calibration.dials(start, before.returns, ~is_kept)

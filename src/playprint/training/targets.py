@@ -92,7 +92,7 @@ class Goals:
         )
 
     def __len__(self) -> int:
-        return len(self.index)
+        return len(self.player)
 
     def by_player(self, values: Floats) -> Floats:
         """Average over each player's levels, as often as they played each. NaN is left out."""

@@ -107,11 +107,7 @@ def _plan_practice(game: Any, recording: Recording, earlier: Clones | None, seed
 
     if earlier:
         recording = replace(recording, schema=earlier.schema)
-    levels = recording.episodes.levels
-    options = GameOptions(
-        [], None, recording.schema, seed, None, None, None, next(iter(levels), None), levels
-    )
-    simulator = open_simulator(game, options)
+    simulator = open_simulator(game, GameOptions.for_clones_of(recording, seed))
     had_targets = bool(earlier and any(one.target is not None for one in earlier.practice.values()))
     return PracticePlan.of(recording, simulator, is_reward_logged=had_targets)
 

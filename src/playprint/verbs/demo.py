@@ -11,6 +11,7 @@ from playprint.support.errors import require_at_least
 from playprint.support.files import PathLike, require_writable
 from playprint.verbs.clone import clone
 from playprint.verbs.encoders import embedder_for
+from playprint.verbs.playtest import playtest
 from playprint.verbs.read import read
 from playprint.verbs.record import record
 from playprint.verbs.reporting import check_report, write_report
@@ -19,12 +20,13 @@ from playprint.verbs.verify import verify
 
 RECORDED_STEPS = 12_000  # ten minutes
 VERIFIED_STEPS = 3600  # three minutes
+NEW_ROOM, PRACTICE_STEPS, FORECAST_MATCHES = "ballroom", 40_000, 8
 
 
 def demo(
     *, out: PathLike | None = None, report: PathLike | None = None, seed: int = 0, force: bool = False
 ) -> Demo:
-    """Record Pic-a-boo's scripted players, then compare, clone and verify them.
+    """Record Pic-a-boo's scripted players, then compare, clone and verify them, and forecast a new room.
 
     Args:
         out: A folder in which to keep `personas.parquet`, `clones`, the clones' own `played.parquet` and `report.html`.
@@ -52,10 +54,21 @@ def demo(
         verification = verify(
             clones, recording, game="picaboo", steps=VERIFIED_STEPS, out=played, seed=seed, force=force
         )
+        forecast = playtest(
+            clones,
+            recording,
+            game="picaboo",
+            levels=NEW_ROOM,
+            practice_steps=PRACTICE_STEPS,
+            episodes=FORECAST_MATCHES,
+            seed=seed,
+        )
         kept = [personas, clones, played] if out else []
         if report:
             kept.append(Path(report))
-        result = Demo(files=list(map(str, kept)), comparison=comparison, verification=verification)
+        result = Demo(
+            files=list(map(str, kept)), comparison=comparison, verification=verification, forecast=forecast
+        )
         write_report(
             report,
             result,

@@ -1,5 +1,6 @@
 import math
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, Unpack
@@ -7,13 +8,13 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 
 from playprint.clones.collection import Clones
-from playprint.evaluation.held_out import require_readable
+from playprint.evaluation.held_out import cloned_players, require_readable
 from playprint.evaluation.playtesting.results import Playtest
 from playprint.formats import writing
 from playprint.formats.ingest.roles import patterns
 from playprint.formats.options import Names, ReadOptions
 from playprint.formats.reading import Play, read
-from playprint.games.game import GameOptions
+from playprint.games.game import GameOptions, in_sequence
 from playprint.games.recorder import record_parts
 from playprint.games.registry import open_simulator
 from playprint.games.simulated import SimulatedGame
@@ -24,10 +25,10 @@ from playprint.recordings.stretches import only
 from playprint.support.errors import PlayprintError, listing, require_at_least
 from playprint.support.files import PathLike, require_writable
 from playprint.support.workers import spread_over
-from playprint.verbs.compatibility import clone_players
 from playprint.verbs.reporting import check_report, write_report
 
 if TYPE_CHECKING:
+    from playprint.evaluation.playtesting.cast import Cast
     from playprint.evaluation.playtesting.procedure import Procedure
 
 USUAL_MINUTES = 10
@@ -79,10 +80,7 @@ def playtest(
     if out is not None:
         writing.require_format(Path(out), bool(people.schema.screens))
         require_writable(Path(out), force)
-    known = people.episodes.levels
-    game_options = GameOptions(
-        [], None, people.schema, seed, None, None, None, next(iter(known), None), known
-    )
+    game_options = GameOptions.for_clones_of(people, seed)
     simulator = open_simulator(game, game_options)
     changed = None if build is None else open_simulator(build, game_options)
     chosen = _chosen_levels(patterns(levels), people, simulator, changed)
@@ -93,11 +91,11 @@ def playtest(
     from playprint.training.new_levels import with_build
 
     both = with_build(simulator, changed) if changed else simulator
-    procedure = Procedure(people, both, bool(changed), practice_minutes, practice_steps, episodes, seed)
+    procedure = Procedure(people, both, changed, practice_minutes, practice_steps, episodes, seed)
     with spread_over(scheduler):
-        result, practised = run_playtest(procedure, clones, chosen)
+        result, cast = run_playtest(procedure, clones, chosen)
     if out is not None:
-        _keep_episodes(practised, procedure, changed or simulator, chosen, Path(out))
+        _keep_episodes(cast, procedure, chosen, Path(out))
     result = replace(result, notes=list(dict.fromkeys([*notes, *result.notes])))
     write_report(report, result)
     return result
@@ -105,12 +103,7 @@ def playtest(
 
 def _cloned_people(clones: Clones, people: Recording) -> tuple[Recording, list[str]]:
     require_readable(clones, people)
-    is_cloned = np.isin(people.players, clones.players)
-    if not is_cloned.any():
-        raise PlayprintError(
-            f"{people.name}: nobody there has a clone. "
-            f"It has {listing(people.players)}, and the clones are {listing(clones.players)}."
-        )
+    is_cloned = np.isin(people.players, cloned_players(clones, people))
     people = replace(people, schema=clones.schema)
     if is_cloned.all():
         return people, []
@@ -137,12 +130,17 @@ def _chosen_levels(
     return levels
 
 
-def _keep_episodes(
-    clones: Clones, procedure: "Procedure", simulator: Simulator, levels: list[str | None], out: Path
-) -> None:
-    game, rounds = SimulatedGame(simulator), procedure.rounds(procedure.plan, levels, repeats=1)
-    jobs = game.round_jobs(rounds, clone_players(clones, procedure.people.players, game), procedure.seed)
-    most_steps = sum(seat.steps for plan in rounds for seat in plan.seats.values())
+def _keep_episodes(cast: "Cast", procedure: "Procedure", levels: list[str | None], out: Path) -> None:
+    from playprint.evaluation.playtesting.cast import CastMember
+    from playprint.training.new_levels import in_changed_build
+
+    game, jobs, most_steps = SimulatedGame(procedure.changed or procedure.simulator), [], 0
+    for number, level in enumerate(levels):
+        met = in_changed_build(level) if procedure.changed else level
+        players = {name: partial(CastMember, cast.on(met), met, name) for name in procedure.people.players}
+        rounds = procedure.rounds(procedure.plan, [level], repeats=1)
+        jobs += game.round_jobs(rounds, players, procedure.seed + number)
+        most_steps += sum(seat.steps for plan in rounds for seat in plan.seats.values())
     with TemporaryDirectory(prefix="playprint-") as folder:
-        parts = record_parts(jobs, game.schema, most_steps, Path(folder))
+        parts = record_parts([in_sequence(jobs)], game.schema, most_steps, Path(folder))
         writing.write(without_empty_success(read(parts, {})), out)

@@ -8,7 +8,7 @@ import numpy as np
 
 from playprint.clones.collection import Clones
 from playprint.comparison.settings import usual_settings
-from playprint.evaluation.held_out import fair_stretches, require_readable
+from playprint.evaluation.held_out import cloned_players, fair_stretches, require_readable
 from playprint.evaluation.replaying import rounds_to_replay
 from playprint.evaluation.results import Verification
 from playprint.evaluation.verification import judge
@@ -87,12 +87,7 @@ def verify(
     if out is not None:
         writing.require_format(Path(out), bool(people.schema.screens))
         require_writable(Path(out), force)
-    names = [name for name in clones.players if name in people.players]
-    if not names:
-        raise PlayprintError(
-            f"{people.name}: nobody there has a clone. "
-            f"It has {listing(people.players)}, and the clones are {listing(clones.players)}."
-        )
+    names = cloned_players(clones, people)
     held_out, notes = fair_stretches(clones, people, all_play)
     with ExitStack() as cleanup:
         if played is not None:
@@ -101,9 +96,8 @@ def verify(
             assert game is not None
             folder = cleanup.enter_context(TemporaryDirectory(prefix="playprint-"))
             level = level or usual_level(game, people)
-            recorded_level = next(iter(people.episodes.levels), None)
             game_options = GameOptions(
-                [], level, people.schema, seed, port, behaviour, time_scale, recorded_level
+                [], level, people.schema, seed, port, behaviour, time_scale, people.episodes.levels
             )
             with open_game(game, game_options) as running:
                 parts, notes_on_play = _let_play(

@@ -8,21 +8,20 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from functools import partial
-from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from playprint.clones.collection import Clones
-from playprint.clones.encoding.geometry import planar_pairs
+from playprint.clones.encoding.geometry import position_pairs
+from playprint.evaluation.playtesting.cast import Cast, SeatedCast, rows_of
 from playprint.games.rounds import Round, RunningRound
 from playprint.games.simulator import Simulator
 from playprint.recordings.player import Columns
 from playprint.recordings.values import content_hashes
 from playprint.support import workers
-from playprint.support.arrays import Array, Flags, Floats, Ints, rows_by_group
-from playprint.training.acting import BatchedClones
+from playprint.support.arrays import Flags, Floats, Ints
 
 ROUNDS_PER_TASK = 48
 STALL_STEPS = 40
@@ -52,34 +51,46 @@ class PlayedRounds:
     unfamiliar: Counter[tuple[str | None, str]]
     checked: Counter[str | None]
 
+    @classmethod
+    def join(cls, parts: Sequence["PlayedRounds"]) -> "PlayedRounds":
+        return cls(
+            [episode for part in parts for episode in part.episodes],
+            sum((part.unfamiliar for part in parts), Counter()),
+            sum((part.checked for part in parts), Counter()),
+        )
+
 
 def position_fields(clones: Clones) -> tuple[str, str] | None:
     names = [field.name for field in clones.pipeline.observation_encoder.numeric_fields]
-    return next(((names[x], names[y]) for x, y in planar_pairs(names)), None)
+    return next(((names[x], names[y]) for x, y in position_pairs(names)), None)
 
 
-def play_rounds(clones: Clones, simulator: Simulator, rounds: Sequence[Round], seed: int) -> PlayedRounds:
-    by_level = [list(own) for _, own in groupby(rounds, key=lambda plan: plan.level)]
+def play_rounds(
+    casts: Sequence[Cast], simulator: Simulator, rounds: Sequence[Round], seed: int
+) -> list[PlayedRounds]:
+    """Let each cast play the same rounds, with the same seeds."""
+    by_level: dict[str | None, list[Round]] = {}
+    for plan in rounds:
+        by_level.setdefault(plan.level, []).append(plan)
     tasks = [
-        (own[start : start + ROUNDS_PER_TASK], [seed, start])
-        for own in by_level
+        (cast.on(level), own[start : start + ROUNDS_PER_TASK], [seed, start])
+        for cast in casts
+        for level, own in by_level.items()
         for start in range(0, len(own), ROUNDS_PER_TASK)
     ]
-    parts = list(workers.each_in_processes("Playing", partial(_play_task, clones, simulator), tasks))
-    return PlayedRounds(
-        [episode for part in parts for episode in part.episodes],
-        sum((part.unfamiliar for part in parts), Counter()),
-        sum((part.checked for part in parts), Counter()),
-    )
+    parts = list(workers.each_in_processes("Playing", partial(_play_task, simulator), tasks))
+    each = len(tasks) // len(casts)
+    return [PlayedRounds.join(parts[number * each : (number + 1) * each]) for number in range(len(casts))]
 
 
-def _play_task(clones: Clones, simulator: Simulator, task: tuple[list[Round], list[int]]) -> PlayedRounds:
-    plans, seed = task
+def _play_task(simulator: Simulator, task: tuple[Cast, list[Round], list[int]]) -> PlayedRounds:
+    cast, plans, seed = task
+    clones = cast.clones
     random, seats, level = np.random.default_rng(seed), simulator.seats, plans[0].level
     names = [
         plan.seats[seat].player if seat in plan.seats else None for plan in plans for seat in range(seats)
     ]
-    cast, watch = _Cast(clones, names), _Watch(clones, len(names))
+    seated, watch = SeatedCast(cast, level, names), _Watch(clones, len(names))
     success: list[bool | None] = [None] * len(names)
     terminated = [False] * len(names)
     with ExitStack() as cleanup:
@@ -96,7 +107,7 @@ def _play_task(clones: Clones, simulator: Simulator, task: tuple[list[Round], li
                 [one.observation for one in requests], [one.info for one in requests]
             )
             watch.see(slots, observed, np.array([tables[table].is_open[one.seat] for table, one in askers]))
-            chosen = clones.pipeline.action_encoder.by_name(cast.act(slots, observed, masks, random))
+            chosen = clones.pipeline.action_encoder.by_name(seated.act(slots, observed, masks, random))
             actions = iter(simulator.columns.environment_actions(simulator.columns.as_numbers(chosen)))
             for table in dict.fromkeys(table for table, _ in askers):
                 for feedback in tables[table].step(
@@ -126,34 +137,6 @@ def _play_task(clones: Clones, simulator: Simulator, task: tuple[list[Round], li
     return PlayedRounds(episodes, unfamiliar, Counter({level: watch.checked}))
 
 
-class _Cast:
-    """The clone in each slot. Those that share a network decide together."""
-
-    def __init__(self, clones: Clones, names: Sequence[str | None]) -> None:
-        by_network: dict[int, list[str]] = {}
-        for name in dict.fromkeys(name for name in names if name is not None):
-            by_network.setdefault(id(clones.weights_of([name]).shared), []).append(name)
-        places = {
-            name: (network, row)
-            for network, own in enumerate(by_network.values())
-            for row, name in enumerate(own)
-        }
-        self.network, self.row = np.array([(0, 0) if name is None else places[name] for name in names]).T
-        self.deciders = [BatchedClones(clones.pipeline, len(names)) for _ in by_network]
-        for decider, own in zip(self.deciders, by_network.values(), strict=True):
-            decider.use(clones.weights_of(own))
-        self.actions = len(clones.pipeline.action_encoder.heads)
-
-    def act(self, slots: Ints, observed: Columns, masks: Columns, random: np.random.Generator) -> Floats:
-        actions = np.empty((len(slots), self.actions))
-        for network, rows in rows_by_group(self.network[slots]):
-            own, (seen, allowed) = slots[rows], (_rows_of(columns, rows) for columns in (observed, masks))
-            actions[rows] = (
-                self.deciders[network].act(own, self.row[own], seen, allowed, random).steps.actions
-            )
-        return actions
-
-
 class _Watch:
     """Where each slot's clone is, where it first stalled, and how much of what it sees is unfamiliar.
 
@@ -172,7 +155,7 @@ class _Watch:
         self.checked, self.ticks = 0, 0
 
     def see(self, slots: Ints, observed: Columns, is_open: Flags) -> None:
-        slots, observed = slots[is_open], _rows_of(observed, is_open)
+        slots, observed = slots[is_open], rows_of(observed, is_open)
         if self.watched:
             now = np.column_stack([observed[name] for name in self.watched]).astype(float)
             self.still_for[slots] = np.where(
@@ -201,7 +184,3 @@ class _Watch:
         odd[""] = np.any([np.zeros(steps, bool), *odd.values()], axis=0)
         self.unfamiliar.update({name: int(flags.sum()) for name, flags in odd.items()})
         self.checked += steps
-
-
-def _rows_of(columns: Columns, rows: Array) -> Columns:
-    return {name: values[rows] for name, values in columns.items()}

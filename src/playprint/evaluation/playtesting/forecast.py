@@ -2,16 +2,27 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 from scipy import stats
 
 from playprint.clones.collection import Clones
 from playprint.evaluation.playtesting.calibration import Calibration
+from playprint.evaluation.playtesting.cast import Cast
 from playprint.evaluation.playtesting.episodes import Episode, PlayedRounds, position_fields
-from playprint.evaluation.playtesting.procedure import UNNAMED_LEVEL, Meeting, Procedure
-from playprint.evaluation.playtesting.results import MEASURES, Change, LevelForecast, Measure, Playtest, Spot
-from playprint.evaluation.playtesting.tables import OutcomeTable, bounds_of, set_mean
+from playprint.evaluation.playtesting.predictors import Predictors
+from playprint.evaluation.playtesting.procedure import Procedure
+from playprint.evaluation.playtesting.results import (
+    MEASURES,
+    Change,
+    LevelForecast,
+    LevelOutcome,
+    Measure,
+    Playtest,
+    Spot,
+)
+from playprint.evaluation.playtesting.tables import OutcomeTable, bounds_of, margin_of, set_mean
 from playprint.evaluation.results import MeanOutcome
 from playprint.support.arrays import Floats
 from playprint.support.errors import listing
@@ -19,22 +30,21 @@ from playprint.support.statistics import SIGNIFICANCE_LEVEL
 from playprint.training.new_levels import in_changed_build
 
 MOST_SPOTS = 500
-MOST_ANCHORING = 10  # as a ratio; clones that earn less are shifted instead
 FAR_OUTSIDE = 0.3  # of the steps
 
 
-def run_playtest(
-    procedure: Procedure, clones: Clones, levels: Sequence[str | None]
-) -> tuple[Playtest, Clones]:
-    """Also return the clones as they are after any practice on the new levels."""
-    people = OutcomeTable.of_people(procedure.people, UNNAMED_LEVEL)
-    asked = [in_changed_build(level) for level in levels] if procedure.has_build else list(levels)
-    meeting = procedure.meet(clones, list(dict.fromkeys([*levels, *asked])))
-    played, means = meeting.played, _ClonesMeans.of(meeting, people)
-    measures = [measure for measure in MEASURES if means.table.values(measure) is not None]
-    forecaster = _Forecaster(people, means, _calibrations(procedure, people, measures))
+def run_playtest(procedure: Procedure, clones: Clones, levels: Sequence[str | None]) -> tuple[Playtest, Cast]:
+    """Also return the clones as they are after meeting the levels."""
+    people = procedure.outcomes
+    asked = [in_changed_build(level) for level in levels] if procedure.changed else list(levels)
+    meeting, *folds = procedure.meet(clones, list(dict.fromkeys([*levels, *asked])))
+    played, predictors = meeting.played, Predictors.of(meeting, people)
+    measures = [measure for measure in MEASURES if predictors.practised.table.values(measure) is not None]
+    held_out = [Predictors.of(fold, people) for fold in folds]
+    calibrations = {measure: _calibration(people, held_out, measure) for measure in measures}
+    forecaster = _Forecaster(people, predictors, calibrations)
 
-    names = [level or UNNAMED_LEVEL for level in levels]
+    names = [level or people.unnamed_level for level in levels]
     forecasts = {
         name: _with_spots(forecaster, name, own, played) for name, own in zip(names, asked, strict=True)
     }
@@ -42,101 +52,79 @@ def run_playtest(
     result = Playtest(
         levels=forecasts,
         known_levels={level: people.outcome(level) for level in people.levels},
-        ranking=sorted(
-            names, key=lambda name: (forecasts[name][ranked_by], forecasts[name]["clones"][ranked_by])
-        ),
+        ranking=sorted(names, key=lambda name: _ease(forecasts[name], ranked_by)),
         ranked_by=ranked_by,
         checks={measure: own.check for measure, own in forecaster.calibrations.items() if own.check},
         changes={
             name: {measure: forecaster.change(measure, name, str(own)) for measure in measures}
             for name, own in zip(names, asked, strict=True)
-            if procedure.has_build
+            if procedure.changed
         },
         positions=position_fields(clones),
-        notes=[*procedure.notes(), *forecaster.notes(), *_on_unfamiliar(played, names, asked)],
+        notes=[
+            *procedure.notes(),
+            *forecaster.notes(),
+            *_on_lost(forecasts),
+            *_on_unfamiliar(played, names, asked),
+        ],
     )
-    return result, meeting.clones
+    return result, meeting.cast
 
 
-def _calibrations(
-    procedure: Procedure, people: OutcomeTable, measures: Sequence[Measure]
-) -> dict[Measure, Calibration]:
-    calibrations = dict.fromkeys(measures, Calibration.unchecked(len(people.players)))
-    folds = [_ClonesMeans.of(meeting, people) for meeting in procedure.held_out()]
-    levels = [level for fold in folds for level in fold.table.levels]
-    for measure in measures:
-        if folds and all(
-            one.values(measure) is not None for one in (people, *(fold.table for fold in folds))
-        ):
-            known = people.means(measure, levels)
-            held_out = np.vstack([fold.anchored(measure, fold.table.levels) for fold in folds])
-            is_checked = (~np.isnan(known + held_out)).any(axis=1)
-            if is_checked.sum() > 1:
-                bounds = bounds_of(measure, people)
-                calibrations[measure] = Calibration.fit(known[is_checked], held_out[is_checked], bounds)
-    return calibrations
+def _ease(forecast: LevelForecast, measure: Measure) -> tuple[float | None, ...]:
+    return not forecast["is_lost"], forecast[measure], forecast["clones"][measure]
 
 
-@dataclass(frozen=True)
-class _ClonesMeans:
-    """`on_known_levels` has the people's episodes and the clones', on the levels that the clones learned from."""
-
-    table: OutcomeTable
-    on_known_levels: tuple[OutcomeTable, OutcomeTable] | None
-
-    @classmethod
-    def of(cls, meeting: Meeting, people: OutcomeTable) -> "_ClonesMeans":
-        table = people.of_clones(meeting.played.episodes, UNNAMED_LEVEL)
-        if not meeting.on_known_levels:
-            return cls(table, None)
-        known = OutcomeTable.of_people(meeting.known, UNNAMED_LEVEL)
-        return cls(table, (known, people.of_clones(meeting.on_known_levels, UNNAMED_LEVEL)))
-
-    def anchored(self, measure: Measure, levels: Sequence[str]) -> Floats:
-        """Take out how far these clones are from their people in general, so that sets of clones can be compared."""
-        means = self.table.means(measure, levels)
-        if not self.on_known_levels:
-            return means
-        people, clones = (one.values(measure) for one in self.on_known_levels)
-        if people is None or clones is None:
-            return means
-        if min(people.min(), clones.min()) >= 0 and clones.mean() > people.mean() / MOST_ANCHORING:
-            return np.asarray(means * people.mean() / clones.mean())
-        return np.asarray(means + people.mean() - clones.mean())
+def _calibration(people: OutcomeTable, folds: Sequence[Predictors], measure: Measure) -> Calibration:
+    tables = [fold.practised.table for fold in folds]
+    if folds and all(one.values(measure) is not None for one in (people, *tables)):
+        known = people.means(measure, [level for table in tables for level in table.levels])
+        played = np.vstack([table.means(measure, table.levels) for table in tables])
+        is_checked = (~np.isnan(known + played)).any(axis=1)
+        if is_checked.sum() > 1:
+            clones = np.hstack([fold.tables(measure, fold.practised.table.levels) for fold in folds])
+            return Calibration.fit(
+                known[is_checked], clones[:, is_checked], bounds_of(measure, people), measure != "length"
+            )
+    return Calibration.unchecked(len(people.players))
 
 
 @dataclass(frozen=True)
 class _Forecaster:
     people: OutcomeTable
-    means: _ClonesMeans
+    predictors: Predictors
     calibrations: dict[Measure, Calibration]
 
     @property
     def clones(self) -> OutcomeTable:
-        return self.means.table
+        return self.predictors.practised.table
 
     def outcomes(self, name: str, played_as: str) -> tuple[MeanOutcome, dict[str, MeanOutcome]]:
-        """Return the level's forecast, and each player's. Where nothing was checked, the clones' intervals stay."""
+        """Return the level's forecast, and each player's."""
         whole = self.clones.outcome(played_as)
         players = whole["players"]
         for measure, calibration in self.calibrations.items():
             own, bounds = self._means(measure, played_as), bounds_of(measure, self.people)
-            mean = calibration.line(float(own.mean()))
+            tables = self.predictors.tables(measure, [played_as])[:, 0] if calibration.check else own[None]
+            mean = calibration.of_level(tables)
+            margin = np.fmax(calibration.level_margin, self._luck(measure, played_as))
             if name in self.people.levels and self.people.values(measure) is not None:
                 # People have played it, so the clones need only say what a changed build does to that.
                 known = float(np.nanmean(self.people.means(measure, [name])))
-                mean = known + calibration.line.slope * float(own.mean() - self._means(measure, name).mean())
-            elif not calibration.check:
-                continue
-            by_player = calibration.of_players(mean, own)
-            set_mean(whole, measure, mean, self._margin(calibration.level_margin, measure, played_as), bounds)
+                mean = known + self.change(measure, name, played_as).difference
+            elif played_as in self.predictors.practised.lost:
+                margin = max(margin, abs(mean - own.mean()))
+            by_player = calibration.of_players(mean, tables[0])
             for player, forecast in zip(self.clones.players, by_player.tolist(), strict=True):
-                set_mean(players[player], measure, forecast, calibration.player_margin, bounds)
+                luck = margin_of(players[player], measure)
+                own_margin = np.fmax(calibration.player_margin, margin) if calibration.check else luck
+                set_mean(players[player], measure, forecast, own_margin, bounds)
+            set_mean(whole, measure, mean, margin, bounds)
         return whole, players
 
     def change(self, measure: Measure, name: str, changed: str) -> Change:
         """The interval allows only for the luck of the clones' episodes."""
-        slope = self.calibrations[measure].line.slope
+        slope = self.calibrations[measure].slope
         difference = slope * float(self._means(measure, changed).mean() - self._means(measure, name).mean())
         error = np.linalg.norm([self.clones.standard_error(measure, level) for level in (name, changed)])
         margin = float(stats.norm.isf(SIGNIFICANCE_LEVEL / 2) * slope * error)
@@ -147,24 +135,22 @@ class _Forecaster:
         if unchecked := [measure for measure, check in checks.items() if not check]:
             yield (
                 f"The forecast of {listing(unchecked)} could not be checked, which takes people's figures on two "
-                "levels at least. It is what the clones did, and its interval allows only for their luck."
+                "levels at least. It rests on the clones alone, and its interval allows only for their luck."
             )
         varying = {measure: check for measure, check in checks.items() if check and check.baseline_error}
         if useless := [one for one, check in varying.items() if not check.beats_baseline]:
             yield f"On known levels, the forecast of {listing(useless)} did no better than their mean."
 
     def _means(self, measure: Measure, level: str) -> Floats:
-        return np.asarray(self.means.anchored(measure, [level])[0])
+        return np.asarray(self.predictors.anchored(measure, [level])[0])
 
-    def _margin(self, checked: float, measure: Measure, level: str) -> float:
-        luck = stats.norm.isf(SIGNIFICANCE_LEVEL / 2) * self.clones.standard_error(measure, level)
-        return float(np.fmax(checked, luck))
+    def _luck(self, measure: Measure, level: str) -> float:
+        return float(stats.norm.isf(SIGNIFICANCE_LEVEL / 2) * self.clones.standard_error(measure, level))
 
 
 def _with_spots(forecaster: _Forecaster, name: str, level: str | None, played: PlayedRounds) -> LevelForecast:
-    played_as = level or UNNAMED_LEVEL
+    played_as = level or forecaster.people.unnamed_level
     whole, players = forecaster.outcomes(name, played_as)
-    raw = forecaster.clones.outcome(played_as)
     success = forecaster.clones.sample.success
     own = [(row, one) for row, one in enumerate(played.episodes) if one.level == level]
     ended = [one for row, one in own if one.terminated and (success is None or not success[row])]
@@ -172,13 +158,19 @@ def _with_spots(forecaster: _Forecaster, name: str, level: str | None, played: P
     return {
         **whole,
         "players": players,
-        "clones": {key: value for key, value in raw.items() if key != "players"},  # type: ignore[typeddict-item]
+        "clones": _without_players(forecaster.clones.outcome(played_as)),
+        "unpractised": _without_players(forecaster.predictors.unpractised.table.outcome(played_as)),
+        "is_lost": played_as in forecaster.predictors.practised.lost,
         "ended_share": len(ended) / len(own),
         "stalled_share": len(stalled) / len(own),
         "unfamiliar_share": played.unfamiliar[level, ""] / max(played.checked[level], 1),
         "ends": [_spot(one.steps, one.end) for one in _some(ended)],
         "stalls": [_spot(one.stall_step, one.stall) for one in _some(stalled)],
     }
+
+
+def _without_players(outcome: LevelOutcome) -> MeanOutcome:
+    return cast(MeanOutcome, {key: value for key, value in outcome.items() if key != "players"})
 
 
 def _some(episodes: list[Episode]) -> list[Episode]:
@@ -188,6 +180,15 @@ def _some(episodes: list[Episode]) -> list[Episode]:
 def _spot(step: int, place: Floats) -> Spot:
     x, y = (None if np.isnan(value) else value for value in place.tolist())
     return {"step": step, "x": x, "y": y}
+
+
+def _on_lost(forecasts: dict[str, LevelForecast]) -> Iterator[str]:
+    if lost := [name for name, forecast in forecasts.items() if forecast["is_lost"]]:
+        yield (
+            f"On {listing(lost)} the clones were lost: they earned next to nothing, and ran out of time. That may be "
+            "far harder than any known level, or need something that they never saw done, or more practice. "
+            "The forecast there says little, so let people try it."
+        )
 
 
 def _on_unfamiliar(played: PlayedRounds, names: Sequence[str], levels: Sequence[str | None]) -> Iterator[str]:

@@ -25,11 +25,15 @@ class Spot(TypedDict):
 
 
 class LevelForecast(LevelOutcome):
-    """`clones` has their own means, before calibration. `ends` are of the episodes that the game ended with no
-    success, and `stalls` of those in which a clone stayed put for long. Both are samples.
+    """`clones` has their own means, before calibration, and `unpractised` those of clones with no practice.
+
+    `ends` are of the episodes that the game ended with no success, and `stalls` of those in which a clone stayed
+    put for long. Both are samples.
     """
 
     clones: MeanOutcome
+    unpractised: MeanOutcome
+    is_lost: bool  # the clones earned next to nothing, so the forecast leans on the known levels
     ended_share: float
     stalled_share: float
     unfamiliar_share: float  # of the steps, with an observation unlike any that the clones learned from
@@ -67,7 +71,7 @@ class Playtest(Result):
     """`levels` has the forecasts, and `known_levels` what the people did.
 
     Attributes:
-        ranking: The forecast levels from the hardest to the easiest, by `ranked_by`.
+        ranking: The forecast levels from the hardest to the easiest, by `ranked_by`. Lost ones come first.
         checks: For each measure. There are none with under two known levels.
         changes: With a changed build, for each level and measure.
         positions: The two observations that `ends` and `stalls` are in.

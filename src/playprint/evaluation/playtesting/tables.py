@@ -18,15 +18,15 @@ from playprint.support.arrays import Floats, rows_by_group
 class OutcomeTable:
     sample: EpisodeSample
     players: tuple[str, ...]
+    unnamed_level: str
 
     @classmethod
     def of_people(cls, people: Recording, unnamed_level: str) -> "OutcomeTable":
         sample = EpisodeSample.of(people, EpisodeOutcomes.of(people), set(people.episodes.levels))
-        return cls(
-            replace(sample, level=np.where(sample.level == "", unnamed_level, sample.level)), people.players
-        )
+        named = replace(sample, level=np.where(sample.level == "", unnamed_level, sample.level))
+        return cls(named, people.players, unnamed_level)
 
-    def of_clones(self, episodes: Sequence[Episode], unnamed_level: str) -> "OutcomeTable":
+    def of_clones(self, episodes: Sequence[Episode]) -> "OutcomeTable":
         """Return the clones' table, with the measures that the people's has, and any success that the game states."""
         returns = np.array([one.reward for one in episodes])
         success = None
@@ -36,12 +36,12 @@ class OutcomeTable:
             success = returns > 0
         sample = EpisodeSample(
             np.array([one.player for one in episodes]),
-            np.array([one.level or unnamed_level for one in episodes]),
+            np.array([one.level or self.unnamed_level for one in episodes]),
             np.array([one.steps for one in episodes]),
             returns,
             success,
         )
-        return OutcomeTable(sample, self.players)
+        return replace(self, sample=sample)
 
     @property
     def levels(self) -> list[str]:
@@ -58,7 +58,7 @@ class OutcomeTable:
         means, values = np.full((len(levels), len(self.players)), np.nan), self.values(measure)
         assert values is not None
         column = {name: place for place, name in enumerate(self.players)}
-        player = np.array([column[name] for name in self.sample.player.tolist()])
+        player = np.array([column[name] for name in self.sample.player.tolist()], np.int64)
         for row, level in enumerate(levels):
             there = np.flatnonzero(self.sample.level == level)
             for place, rows in rows_by_group(player[there]):
@@ -87,7 +87,7 @@ class OutcomeTable:
                         whole,
                         measure,
                         float(np.nanmean(self.means(measure, [level]))),
-                        _margin(whole, measure),
+                        margin_of(whole, measure),
                     )
         return {**whole, "players": players}
 
@@ -113,6 +113,6 @@ def set_mean(
     outcome[f"{measure}_interval"] = None if np.isnan(margin) else (low, high)  # type: ignore[literal-required]
 
 
-def _margin(outcome: MeanOutcome, measure: Measure) -> float:
+def margin_of(outcome: MeanOutcome, measure: Measure) -> float:
     interval = outcome[f"{measure}_interval"]  # type: ignore[literal-required]
     return float(np.ptp(interval) / 2) if interval else np.nan

@@ -8,6 +8,7 @@ from playprint.evaluation.playtesting.results import MEASURES, Measure, Playtest
 from playprint.report.presenters.base import Presenter
 from playprint.report.sections import Drawing, PageContext, Row
 from playprint.report.text import TerminalText, TextLine, note_lines, shortened_table
+from playprint.support.errors import listing
 
 MOST_PLAYERS_SHOWN = 3  # at each end
 MOST_LEVELS_DRAWN = 12
@@ -17,12 +18,16 @@ NOTABLE_SHARE = 0.05  # of the episodes
 class PlaytestPresenter(Presenter[Playtest]):
     def findings(self) -> Iterator[str]:
         result, measure = self.result, self.result.ranked_by
-        hardest, easiest = result.ranking[0], result.ranking[-1]
+        ranking = [name for name in result.ranking if not result.levels[name]["is_lost"]]
         if result.changes:
             yield self._on_changes()
-        elif len(result.ranking) == 1:
-            yield f"On {hardest}, the forecast {measure} is {_with_interval(result.levels[hardest], measure)}."
-        if len(result.ranking) > 1:
+        if lost := [name for name in result.ranking if name not in ranking]:
+            yield f"On {listing(lost)} the clones earned next to nothing. People should try it."
+        if len(ranking) == 1 and not result.changes:
+            own = result.levels[ranking[0]]
+            yield f"On {ranking[0]}, the forecast {measure} is {_with_interval(own, measure)}."
+        if len(ranking) > 1:
+            hardest, easiest = ranking[0], ranking[-1]
             low, high = (_with_interval(result.levels[name], measure) for name in (hardest, easiest))
             yield f"By forecast {measure}, the hardest is {hardest}, at {low}. The easiest is {easiest}, at {high}."
         if known := [value for own in result.known_levels.values() if (value := own[measure]) is not None]:
@@ -104,11 +109,12 @@ class PlaytestPresenter(Presenter[Playtest]):
             ("end with no success", own["ended_share"], own["ends"]),
             ("stall", own["stalled_share"], own["stalls"]),
         )
-        return "; ".join(
+        troubles = [
             f"{share:.0%} {kind}, typically at step {np.median([spot['step'] for spot in spots]):.0f}"
             for kind, share, spots in kinds
             if share >= NOTABLE_SHARE
-        )
+        ]
+        return "; ".join(["the clones were lost", *troubles] if own["is_lost"] else troubles)
 
     def _on_changes(self) -> str:
         measure = self.result.ranked_by
