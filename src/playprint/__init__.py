@@ -10,8 +10,9 @@ if TYPE_CHECKING:
     from playprint.clones.exports.results import Exported, UnityModel
     from playprint.clones.runtime.player import Clone, EnvironmentPolicy
     from playprint.comparison.results import Comparison
+    from playprint.evaluation.demo import Demo
     from playprint.evaluation.playtesting.results import Playtest
-    from playprint.evaluation.results import Demo, Scores, Verification
+    from playprint.evaluation.results import Scores, Verification
     from playprint.evaluation.survey.results import SurveyResults
     from playprint.formats.plugins import Format
     from playprint.games.picaboo.environment import PicabooEnv, PicabooMatches
@@ -110,7 +111,7 @@ _HOMES = {
     "Clones": "clones.collection",
     "Clustering": "insights.results",
     "Comparison": "comparison.results",
-    "Demo": "evaluation.results",
+    "Demo": "evaluation.demo",
     "Detection": "insights.results",
     "Diversity": "insights.results",
     "EnvironmentPolicy": "clones.runtime.player",

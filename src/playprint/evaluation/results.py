@@ -1,9 +1,9 @@
-"""What `score`, `verify` and `demo` return. Undefined numbers are None."""
+"""What `score` and `verify` return. Undefined numbers are None."""
 
 from dataclasses import dataclass
 from typing import TypedDict
 
-from playprint.comparison.results import Comparison, Separation
+from playprint.comparison.results import Separation
 from playprint.insights.results import Habit
 from playprint.support.results import Result
 
@@ -184,10 +184,3 @@ class Verification(Result):
     judged_from: int
     step_seconds: float | None
     notes: list[str]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Demo(Result):
-    files: list[str]
-    comparison: Comparison
-    verification: Verification

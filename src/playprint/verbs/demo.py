@@ -3,7 +3,7 @@ from tempfile import TemporaryDirectory
 
 from playprint.clones.collection import FILE_NAME
 from playprint.comparison.settings import DISTANCE
-from playprint.evaluation.results import Demo
+from playprint.evaluation.demo import Demo
 from playprint.insights.compare import compare_players
 from playprint.insights.overview import player_overview
 from playprint.insights.separation.separator import Separator

@@ -1,8 +1,9 @@
 from typing import Any
 
-from playprint.evaluation.results import Demo
+from playprint.evaluation.demo import Demo
 from playprint.report.presenters.base import Presenter
 from playprint.report.presenters.comparison import ComparisonPresenter
+from playprint.report.presenters.playtest import PlaytestPresenter
 from playprint.report.presenters.verification import VerificationPresenter
 from playprint.report.text import (
     TerminalText,
@@ -13,7 +14,7 @@ from playprint.support.errors import listing
 
 class DemoPresenter(Presenter[Demo]):
     def text(self) -> TerminalText:
-        comparison, verification = self.parts()
+        comparison, verification, *forecasts = self.parts()
         yield TextLine("Eight scripted players played Pic-a-boo, a party game of taking photos in the dark.")
         yield TextLine()
         yield TextLine("How differently do they play?", "bold underline")
@@ -21,9 +22,19 @@ class DemoPresenter(Presenter[Demo]):
         yield TextLine()
         yield TextLine("Each was cloned. Left to play, does a clone pass for its player?", "bold underline")
         yield from verification.text()
+        for forecast in forecasts:
+            yield TextLine()
+            yield TextLine("How would they fare in a room that they never played?", "bold underline")
+            yield from forecast.text()
         if self.result.files:
             yield TextLine()
             yield TextLine(f"Kept: {listing(self.result.files)}.")
 
     def parts(self) -> list[Presenter[Any]]:
-        return [ComparisonPresenter(self.result.comparison), VerificationPresenter(self.result.verification)]
+        result = self.result
+        forecasts = [PlaytestPresenter(result.forecast)] if result.forecast else []
+        return [
+            ComparisonPresenter(result.comparison),
+            VerificationPresenter(result.verification),
+            *forecasts,
+        ]
