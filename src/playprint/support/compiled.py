@@ -1,6 +1,7 @@
 """Numba's decorator with this project's settings, keeping the function's types."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar, cast
 
 import numba
@@ -14,8 +15,13 @@ _SETTINGS = {"error_model": "numpy", "fastmath": _FAST_SUMS, "no_cfunc_wrapper":
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first use, cache on disk, and let other threads run meanwhile."""
-    return cast(Function, numba.njit(cache=True, nogil=True, **_SETTINGS)(function))
+    """Compile on first use, cache on disk if that can be written, and let other threads run meanwhile."""
+    compiled = numba.njit(nogil=True, **_SETTINGS)(function)
+    # Numba raises if it finds no folder to write to. With NUMBA_DISABLE_JIT it returns the function itself.
+    if compiled is not function:
+        with suppress(RuntimeError):
+            compiled.enable_caching()
+    return cast(Function, compiled)
 
 
 def inlined(function: Function) -> Function:

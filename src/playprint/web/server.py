@@ -7,23 +7,36 @@ import webbrowser
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import uvicorn
 from starlette.applications import Starlette
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
-from starlette.responses import FileResponse, PlainTextResponse
+from starlette.responses import FileResponse, PlainTextResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from playprint.support.errors import PlayprintError
+from playprint.support.files import PathLike
 
 LOOPBACK = "127.0.0.1"
 LARGEST_MESSAGE = 4096
 _STATIC = Path(__file__).with_name("static")
 _POLICY = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+
+
+class _PageFiles(StaticFiles):
+    """Starlette asks `mimetypes`, and so Windows's registry, which may call a script plain text."""
+
+    def file_response(self, full_path: PathLike, *arguments: Any, **keywords: Any) -> Response:
+        response = super().file_response(full_path, *arguments, **keywords)
+        if media_type := _MEDIA_TYPES.get(Path(full_path).suffix):
+            response.headers["Content-Type"] = f"{media_type}; charset=utf-8"
+        return response
 
 
 class OwnPagesOnly:
@@ -59,8 +72,8 @@ def serve(routes: Sequence[BaseRoute], front_page: str, port: int, browser: bool
     with listener:
         port = listener.getsockname()[1]
         pages = (
-            Route("/", lambda request: FileResponse(_STATIC / front_page)),
-            Mount("/", StaticFiles(directory=_STATIC)),
+            Route("/", lambda request: FileResponse(_STATIC / front_page, media_type="text/html")),
+            Mount("/", _PageFiles(directory=_STATIC)),
         )
         app = Starlette(routes=[*routes, *pages], middleware=[Middleware(OwnPagesOnly, port)])
         config = uvicorn.Config(
