@@ -10,15 +10,22 @@ from gymnasium import spaces
 from minari.data_collector import EpisodeBuffer
 
 
-def filmed(path, frames, rate=20, codec="libx264", stamps=None):
+def filmed(path, frames, rate=20, codec="libx264", stamps=None, rotation=0, mirrored=False, held=1):
+    """`rotation` is in degrees, anticlockwise. The last frame stays for `held` ticks."""
     with av.open(path, "w") as container:
         stream = container.add_stream(codec, rate, options={"crf": "10"})
         stream.height, stream.width, stream.pix_fmt = *frames[0].shape[:2], "yuv420p"
-        for stamp, picture in zip(stamps or range(len(frames)), frames, strict=True):
+        if rotation or mirrored:
+            stream.set_display_rotation(rotation, hflip=mirrored)
+        stamps, packets = stamps or range(len(frames)), []
+        for stamp, picture in zip(stamps, frames, strict=True):
             frame = av.VideoFrame.from_ndarray(picture, "rgb24")
             frame.pts, frame.time_base = stamp, Fraction(1, rate)
-            container.mux(stream.encode(frame))
-        container.mux(stream.encode())
+            packets += stream.encode(frame)
+        for packet in [*packets, *stream.encode()]:
+            if held > 1 and packet.pts * packet.time_base == Fraction(stamps[-1], rate):
+                packet.duration = int(Fraction(held, rate) / packet.time_base)
+            container.mux(packet)
     return path
 
 
