@@ -33,7 +33,8 @@ from playprint.storage.versions import LaterVersionError
 from playprint.storage.weights import require_shapes
 from playprint.support.arrays import Array
 from playprint.support.errors import PlayprintError, listing, require_at_least, require_choice
-from playprint.support.files import PathLike, require_writable
+from playprint.support.files import PathLike
+from playprint.support.locks import sole_writer
 
 FILE_NAME = "clones.safetensors"
 
@@ -93,8 +94,8 @@ class Clones(msgspec.Struct, frozen=True, kw_only=True):
 
     def save(self, folder: PathLike, *, force: bool = False) -> None:
         """Write one safetensors file into the folder. Clones that are there are replaced only with `force`."""
-        require_writable(Path(folder, FILE_NAME), force)
-        archive.save(Path(folder, FILE_NAME), CLONES, TRANSLATION.stored(self, ClonesV2))
+        with sole_writer(Path(folder, FILE_NAME), force):
+            archive.save(Path(folder, FILE_NAME), CLONES, TRANSLATION.stored(self, ClonesV2))
 
     def player(
         self,

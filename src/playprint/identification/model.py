@@ -25,7 +25,8 @@ from playprint.style.measures import all_pairs
 from playprint.style.profiles import Profiles
 from playprint.support.arrays import Ints
 from playprint.support.errors import PlayprintError, counted
-from playprint.support.files import PathLike, require_writable
+from playprint.support.files import PathLike
+from playprint.support.locks import sole_writer
 
 SCALE_EPISODES, SCALE_STEPS = 16, 1024
 
@@ -118,8 +119,8 @@ class Model(msgspec.Struct, frozen=True):
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
         """Write one safetensors file. An existing file is replaced only with `force`."""
-        require_writable(Path(path), force)
-        archive.save(Path(path), MODEL, TRANSLATION.stored(self, ModelV2))
+        with sole_writer(Path(path), force):
+            archive.save(Path(path), MODEL, TRANSLATION.stored(self, ModelV2))
 
     def summary(self) -> ModelSummary:
         return ModelSummary(

@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
@@ -12,8 +13,10 @@ from playprint.formats.reading import Play, read
 from playprint.recordings.recording import Recording
 from playprint.recordings.stretches import only
 from playprint.support.errors import PlayprintError, listing, require_at_least, require_choice
-from playprint.support.files import PathLike, require_writable
+from playprint.support.files import PathLike
+from playprint.support.locks import sole_writer
 from playprint.training.budget import Budget
+from playprint.verbs.outputs import protect_inputs
 
 if TYPE_CHECKING:
     from playprint.training.plan import PracticePlan
@@ -55,47 +58,52 @@ def clone(
     require_at_least("seed", seed, 0)
     if add and out is None:
         raise PlayprintError("--add needs the folder of clones to add to. Give it as --out.")
-    earlier = Clones.load(out) if add and out is not None else None
-    if earlier and method not in (None, earlier.method):
-        raise PlayprintError(f"{out} holds clones of the {earlier.method} method. Leave out --method.")
-    budget = Budget(practice_minutes, practice_steps)
-    if game is None and (practice_minutes, practice_steps) != (None, None):
-        raise PlayprintError("The clones need a game to practise in. Give it as --game.")
-    if game is not None and (earlier.method if earlier else method or "styled") != "styled":
-        raise PlayprintError("Only clones of the styled method can practise. Leave out --game or --method.")
-    if out is not None:
-        require_writable(Path(out, FILE_NAME), force or add)
-    recording = read(play, options)
-    if recording.is_uneven:
-        raise PlayprintError(
-            f"{recording.name}: its rows are unevenly timed, so a clone would learn the wrong holds and rates. "
-            "Make steps of them with --tick SECONDS or, if each row is one decision, give --tick 0."
-        )
-    learners = recording
-    if earlier:
-        require_readable(earlier, recording)
-        if not force:
-            learners = _newcomers(recording, earlier)
-    plan = None if game is None else _plan_practice(game, learners, earlier, seed)
+    file = None if out is None else Path(out, FILE_NAME)
+    protect_inputs([file], play, options)
+    with nullcontext() if file is None else sole_writer(file, force or add):
+        earlier = Clones.load(out) if add and out is not None else None
+        if earlier and method not in (None, earlier.method):
+            raise PlayprintError(f"{out} holds clones of the {earlier.method} method. Leave out --method.")
+        budget = Budget(practice_minutes, practice_steps)
+        if game is None and (practice_minutes, practice_steps) != (None, None):
+            raise PlayprintError("The clones need a game to practise in. Give it as --game.")
+        if game is not None and (earlier.method if earlier else method or "styled") != "styled":
+            raise PlayprintError(
+                "Only clones of the styled method can practise. Leave out --game or --method."
+            )
+        recording = read(play, options)
+        if recording.is_uneven:
+            raise PlayprintError(
+                f"{recording.name}: its rows are unevenly timed, so a clone would learn the wrong holds and rates. "
+                "Make steps of them with --tick SECONDS or, if each row is one decision, give --tick 0."
+            )
+        learners = recording
+        if earlier:
+            require_readable(earlier, recording)
+            if not force:
+                learners = _newcomers(recording, earlier)
+        plan = None if game is None else _plan_practice(game, learners, earlier, seed)
 
-    from playprint.clones import training  # torch takes seconds to load, and bad input should not wait for it
+        from playprint.clones import (
+            training,
+        )  # torch takes seconds to load, and bad input should not wait for it
 
-    if earlier:
-        clones = training.add(earlier, learners, train_steps, seed)
-        if kept := [name for name in recording.players if name not in learners.players]:
-            note = f"The clones of {listing(kept)} were kept as they are. --force learns them again."
-            clones = msgspec.structs.replace(clones, notes=(*clones.notes, note))
-    else:
-        clones = training.learn(recording, method or "styled", train_steps, seed)
-    checkpoint = None if out is None else Path(out, CHECKPOINT_NAME)
-    if plan:
-        from playprint.training.practice import practise
+        if earlier:
+            clones = training.add(earlier, learners, train_steps, seed)
+            if kept := [name for name in recording.players if name not in learners.players]:
+                note = f"The clones of {listing(kept)} were kept as they are. --force learns them again."
+                clones = msgspec.structs.replace(clones, notes=(*clones.notes, note))
+        else:
+            clones = training.learn(recording, method or "styled", train_steps, seed)
+        checkpoint = None if out is None else Path(out, CHECKPOINT_NAME)
+        if plan:
+            from playprint.training.practice import practise
 
-        clones = practise(clones, learners, plan, budget, seed, checkpoint)
-    if out is not None:
-        clones.save(out, force=force or add)
-    if plan and checkpoint:
-        checkpoint.unlink(missing_ok=True)
+            clones = practise(clones, learners, plan, budget, seed, checkpoint)
+        if out is not None:
+            clones.save(out, force=force or add)
+        if plan and checkpoint:
+            checkpoint.unlink(missing_ok=True)
     return clones
 
 

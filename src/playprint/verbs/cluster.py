@@ -13,6 +13,7 @@ from playprint.insights.separation.separator import Separator
 from playprint.support.errors import require_at_least
 from playprint.support.files import PathLike, require_writable, written_atomically
 from playprint.verbs.encoders import embedder_for
+from playprint.verbs.outputs import protect_inputs
 from playprint.verbs.reporting import check_report, write_report
 
 
@@ -33,6 +34,7 @@ def cluster(
     The other arguments are described in `playprint.verbs`.
     """
     require_at_least("seed", seed, 0)
+    protect_inputs([out, report], [play, model], options)
     check_report(report, force)
     if out is not None:
         require_writable(Path(out), force)

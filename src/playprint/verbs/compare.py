@@ -12,6 +12,7 @@ from playprint.support.files import PathLike
 from playprint.support.results import Result
 from playprint.support.workers import spread_over
 from playprint.verbs.encoders import embedder_for
+from playprint.verbs.outputs import protect_inputs
 from playprint.verbs.reporting import check_report, write_report
 
 if TYPE_CHECKING:
@@ -60,6 +61,7 @@ def compare(
     require_at_least("nearest", nearest, 0)
     if nearest and (measure == "fid" or resamples):
         raise PlayprintError("--nearest goes with neither --measure fid nor --resamples. Leave one out.")
+    protect_inputs([report], [play, model], options)
     check_report(report, force)
     with spread_over(scheduler):
         recording = read(play, options)

@@ -14,6 +14,7 @@ from playprint.recordings.recording import Recording
 from playprint.recordings.summary import Summary, summarise
 from playprint.support import progress
 from playprint.support.files import PathLike, require_writable, written_atomically
+from playprint.verbs.outputs import protect_inputs
 
 
 def convert(
@@ -39,6 +40,7 @@ def convert(
     path = Path(out)
     kinds = patterns(observe)
     writing.require_format(path, has_frames="pixels" in kinds)
+    protect_inputs([path], play, options)
     require_writable(path, force)
     recording = read(play, options)
     if writing.is_match_file(path) and not set(PAPER_COLUMNS) <= recording.schema.fields.keys():

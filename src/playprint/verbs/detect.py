@@ -8,6 +8,7 @@ from playprint.insights.results import Detection
 from playprint.support.errors import require_at_least
 from playprint.support.files import PathLike
 from playprint.verbs.encoders import embedder_for
+from playprint.verbs.outputs import protect_inputs
 from playprint.verbs.reporting import check_report, write_report
 
 
@@ -33,6 +34,7 @@ def detect(
     The other arguments are described in `playprint.verbs`.
     """
     require_at_least("seed", seed, 0)
+    protect_inputs([report], [humans, suspects, model], options)
     check_report(report, force)
     people = read(humans, options)
     suspected = read(suspects, options, player_optional=True)

@@ -9,6 +9,7 @@ from playprint.insights.results import Diversity
 from playprint.support.errors import PlayprintError, require_choice
 from playprint.support.files import PathLike
 from playprint.verbs.encoders import embedder_for, open_model
+from playprint.verbs.outputs import protect_inputs
 from playprint.verbs.reporting import check_report, write_report
 
 
@@ -34,6 +35,7 @@ def diversity(
     require_choice("by", by, UNITS)
     if not 0 < threshold <= 1:
         raise PlayprintError(f"--threshold cannot be {threshold}. Give a similarity over 0, and up to 1.")
+    protect_inputs([report], [play, model], options)
     check_report(report, force)
     fitted = None if model is None else open_model(model, usual_settings(seed))
     recording = read(play, options)

@@ -13,6 +13,7 @@ from playprint.recordings.recording import Recording
 from playprint.recordings.stretches import only
 from playprint.support.errors import PlayprintError, require_at_least, require_choice
 from playprint.support.files import PathLike
+from playprint.verbs.outputs import protect_inputs
 from playprint.verbs.reporting import check_report, write_report
 
 FEW_STEPS = 300
@@ -38,6 +39,7 @@ def explain(
     The other arguments are described in `playprint.verbs`.
     """
     require_at_least("seed", seed, 0)
+    protect_inputs([report], [play, played], options)
     check_report(report, force)
     recording = read(play, options)
     subject = recording if played is None else read(played, options)

@@ -1,4 +1,5 @@
 import os
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -9,9 +10,11 @@ from playprint.identification.model import Model
 from playprint.states.hsd.design import Training
 from playprint.states.hsd.states import LearnedStates
 from playprint.support.errors import PlayprintError
-from playprint.support.files import PathLike, require_writable
+from playprint.support.files import PathLike
+from playprint.support.locks import sole_writer
 from playprint.support.workers import spread_over
 from playprint.verbs.encoders import open_model
+from playprint.verbs.outputs import protect_inputs
 
 
 def fit(
@@ -43,14 +46,14 @@ def fit(
     )
     if add and out is None:
         raise PlayprintError("--add needs the model to add to. Give it as --out.")
-    earlier = open_model(out, settings) if add and out is not None else None
-    if out is not None:
-        require_writable(Path(out), force or add)
-    with spread_over(scheduler):
-        recording = read(play, options)
-        model = earlier.with_more(recording) if earlier else Model.fit(recording, settings)
-    if out is not None and checkpoint is not None:
-        model.save(out, force=force or add)
-        if isinstance(model.encoder.states, LearnedStates):
-            checkpoint.unlink(missing_ok=True)
+    protect_inputs([out, checkpoint], play, options)
+    with nullcontext() if out is None else sole_writer(Path(out), force or add):
+        earlier = open_model(out, settings) if add and out is not None else None
+        with spread_over(scheduler):
+            recording = read(play, options)
+            model = earlier.with_more(recording) if earlier else Model.fit(recording, settings)
+        if out is not None and checkpoint is not None:
+            model.save(out, force=force or add)
+            if isinstance(model.encoder.states, LearnedStates):
+                checkpoint.unlink(missing_ok=True)
     return model

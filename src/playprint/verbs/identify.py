@@ -14,6 +14,7 @@ from playprint.support.errors import PlayprintError, require_at_least, require_c
 from playprint.support.files import PathLike
 from playprint.support.workers import spread_over
 from playprint.verbs.known import open_known
+from playprint.verbs.outputs import protect_inputs
 from playprint.verbs.reporting import check_report, write_report
 
 
@@ -62,6 +63,7 @@ def identify(
             f"--stranger-prior cannot be {stranger_prior}. Give a probability between 0 and 1."
         )
 
+    protect_inputs([report], [known, unknown, model], options)
     check_report(report, force)
     with spread_over(scheduler):
         known_players = open_known(known, model, settings, options, measure)

@@ -14,6 +14,7 @@ from playprint.formats.reading import Play, read
 from playprint.recordings.recording import Recording
 from playprint.support.errors import PlayprintError, listing
 from playprint.support.files import PathLike, require_writable, written_atomically
+from playprint.verbs.outputs import protect_inputs
 from playprint.verbs.reporting import check_report, write_report
 
 
@@ -34,6 +35,7 @@ def score(
 
     The other arguments are described in `playprint.verbs`.
     """
+    protect_inputs([predictions, report], play, options)
     if predictions is not None:
         if Path(predictions).suffix.lower() != ".parquet":
             raise PlayprintError(

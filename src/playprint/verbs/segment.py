@@ -11,6 +11,7 @@ from playprint.insights.segment import find_changes, find_known_players
 from playprint.support.files import PathLike
 from playprint.verbs.encoders import embedder_for
 from playprint.verbs.known import open_known
+from playprint.verbs.outputs import protect_inputs
 from playprint.verbs.reporting import check_report, write_report
 
 
@@ -31,6 +32,7 @@ def segment(
     The other arguments are described in `playprint.verbs`.
     """
     settings = usual_settings(seed)
+    protect_inputs([report], [play, known, model], options)
     check_report(report, force)
     recording = read(play, options, player_optional=known is not None)
     if known is None:

@@ -7,6 +7,7 @@ from playprint.evaluation.survey.results import SurveyResults
 from playprint.formats.readers import delimited
 from playprint.support.errors import PlayprintError
 from playprint.support.files import PathLike, require_writable, written_atomically
+from playprint.verbs.outputs import protect_inputs
 
 
 def survey_results(answers: PathLike, *, out: PathLike | None = None, force: bool = False) -> SurveyResults:
@@ -23,6 +24,7 @@ def survey_results(answers: PathLike, *, out: PathLike | None = None, force: boo
             raise PlayprintError(
                 f"{out}: the answers are exported to a file of their own. Give a new name that ends in .csv."
             )
+        protect_inputs([out], [answers])
         require_writable(Path(out), force)
         with written_atomically(Path(out)) as file:
             file.write(BOM_UTF8)  # without it, Excel garbles accents

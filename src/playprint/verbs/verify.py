@@ -26,6 +26,7 @@ from playprint.support.errors import PlayprintError, listing, require_at_least
 from playprint.support.files import PathLike, require_writable
 from playprint.verbs.compatibility import clone_players
 from playprint.verbs.encoders import encoder_for
+from playprint.verbs.outputs import protect_inputs
 from playprint.verbs.reporting import check_report, write_report
 from playprint.verbs.score import score
 
@@ -70,6 +71,7 @@ def verify(
     The other arguments are described in `playprint.verbs`.
     """
     settings = usual_settings(seed)
+    protect_inputs([out, report], [play, played, model], options)
     check_report(report, force)
     require_at_least("steps", steps, 1)
     if (game is None) == (played is None):
