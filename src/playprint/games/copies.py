@@ -1,6 +1,7 @@
 """One running copy of a game, with one interface for all four kinds of environment."""
 
 from abc import ABC, abstractmethod
+from collections import ChainMap
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -16,6 +17,9 @@ from playprint.support.errors import PlayprintError
 SUCCESS = "is_success"
 _FROM_RESET = ("observation", "info")
 _FROM_STEP = ("observation", "reward", "terminated", "truncated", "info")
+
+# A dict of arrays or, under `DictInfoToList`, a dict for each environment.
+VectorInfos = Mapping[str, Any] | Sequence[Mapping[str, Any]]
 
 
 class Request(NamedTuple):
@@ -119,11 +123,8 @@ class _VectorCopy(GameCopy):
         batch = concatenate(space, every_action, empty)
         observations, rewards, terminated, truncated, infos = self._step(batch)
         has_ended = np.logical_or(terminated, truncated)
-        last_infos = infos.get("final_info", infos)
         feedback = [
-            _feedback(
-                seat, rewards[seat], terminated[seat], truncated[seat], info_of(last_infos, SUCCESS, seat)
-            )
+            _feedback(seat, rewards[seat], terminated[seat], truncated[seat], outcome_of(infos, seat))
             for seat in actions
         ]
         requests = self._requests(observations, infos, [seat for seat in actions if not has_ended[seat]])
@@ -131,15 +132,29 @@ class _VectorCopy(GameCopy):
             self.env.reset(options={"reset_mask": has_ended})
         return feedback, requests
 
-    def _requests(self, observations: Any, infos: Mapping[str, Any], seats: list[int]) -> list[Request]:
+    def _requests(self, observations: Any, infos: VectorInfos, seats: list[int]) -> list[Request]:
         each = list(iterate(self.env.observation_space, observations))
         return [Request(seat, each[seat], info_of(infos, MASK, seat)) for seat in seats]
 
 
-def info_of(infos: Mapping[str, Any], key: str, seat: int) -> dict[str, Any]:
+def info_of(infos: VectorInfos, key: str, seat: int) -> dict[str, Any]:
     """Return one entry of a vector's infos, for one of its environments."""
-    is_there = key in infos and (f"_{key}" not in infos or infos[f"_{key}"][seat])
-    return {key: infos[key][seat]} if is_there else {}
+    if not isinstance(infos, Mapping):
+        return {key: infos[seat][key]} if key in infos[seat] else {}
+    if key not in infos or (f"_{key}" in infos and not infos[f"_{key}"][seat]):
+        return {}
+    entry = infos[key]
+    if isinstance(entry, Mapping):
+        parts = (info_of(entry, part, seat) for part in entry if not str(part).startswith("_"))
+        return {key: dict(ChainMap(*parts))}
+    return {key: entry[seat]}
+
+
+def outcome_of(infos: VectorInfos, seat: int) -> dict[str, Any]:
+    """Return the entry for success. If the environment was reset on the same step, it is in `final_info`."""
+    if isinstance(infos, Mapping):
+        return info_of(infos.get("final_info", {}), SUCCESS, seat) or info_of(infos, SUCCESS, seat)
+    return info_of([infos[seat].get("final_info") or infos[seat]], SUCCESS, 0)
 
 
 class _PettingZooCopy(GameCopy):

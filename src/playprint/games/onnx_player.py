@@ -1,12 +1,14 @@
 """An ONNX policy as a player: one of Unity's, or any graph from observations to actions."""
 
 import math
+from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from playprint.games.onnx_conventions import Conventions
 from playprint.recordings.player import Columns
 from playprint.recordings.schema import Action, natural_key
 from playprint.support.arrays import Array
@@ -31,11 +33,16 @@ class OnnxPlayer:
     def __init__(self, path: Path, observed: Sequence[str], actions: Sequence[Action]) -> None:
         self.path, self.observed, self.actions = path, observed, actions
         self.session: Any = None
+        self.conventions = Conventions(frozenset(), False)
         self.memory: dict[str, Array] = {}
+        self.stacks: dict[str, deque[Array]] = {}
 
     def reset(self, seed: int) -> None:
-        self.session = self.session or _session(self.path, seed)
-        self.memory = {}
+        if self.session is None:
+            model = load_model(self.path)
+            self.session = _session(self.path, model, seed)
+            self.conventions = Conventions.of(model.graph)
+        self.memory, self.stacks = {}, {}
 
     def act(self, observations: Columns, masks: Columns | None = None) -> Columns:
         inputs = self._inputs(observations, masks or {})
@@ -75,10 +82,10 @@ class OnnxPlayer:
                 values = np.ones(shape)
             elif one.name == _MASKS:
                 values = np.concatenate(list(masks.values()), axis=None) if masks else np.ones(shape)
-            elif len(shape) == 4 and frames:
-                values = frames.pop(0)
-                values = values if tuple(shape) == values.shape else np.moveaxis(values, 3, 1)
-                values = values / 255 if np.issubdtype(kind, np.floating) else values
+            elif frames and (len(shape) >= 4 or shape[1:] == [*frames[0].shape[1:3]]):
+                values = self._laid_out(one.name, frames.pop(0)[0], shape[1:])
+                if np.issubdtype(kind, np.floating) and one.name not in self.conventions.takes_bytes:
+                    values = values / 255
             elif is_by_name and one.name in observations:
                 values, used = observations[one.name], len(numbers)
             else:
@@ -92,6 +99,19 @@ class OnnxPlayer:
                 f"{listing(self.observed)}. Use a policy for this game, or another --observe."
             )
         return {name: values.reshape(shapes[name]) for name, values in given.items()}
+
+    def _laid_out(self, name: str, frame: Array, shape: list[int]) -> Array:
+        """Take (height, width, channels). An input with room for several gets the latest frames, oldest first."""
+        depth = max(math.prod(shape) // frame.size, 1)
+        stack = self.stacks.setdefault(name, deque([frame] * depth, depth))
+        stack.append(frame)
+        if shape[-3:-1] != [*frame.shape[:2]]:
+            return np.moveaxis(np.array(stack), 3, 1)
+        return np.concatenate(stack, axis=2) if len(shape) == 3 else np.array(stack)
+
+    def _axis(self, action: Action, value: Array) -> Array:
+        low, high = action.bounds or (0, 0)
+        return low + (value + 1) / 2 * (high - low) if self.conventions.is_squashed and low < high else value
 
     def _chosen(self, outputs: dict[str, Array], masks: Columns) -> list[Array]:
         if all(action.column in outputs for action in self.actions):
@@ -110,7 +130,7 @@ class OnnxPlayer:
                 ]
         elif len(first) == len(sizes):
             return [
-                value.round() if action.is_discrete else value
+                value.round() if action.is_discrete else self._axis(action, value)
                 for action, value in zip(self.actions, first[:, None], strict=True)
             ]
         elif len(first) == sum(sizes):
@@ -118,7 +138,10 @@ class OnnxPlayer:
                 np.where(np.concatenate(list(masks.values()), axis=None), first, -np.inf) if masks else first
             )
             parts = zip(self.actions, np.split(first, np.cumsum(sizes)[:-1]), strict=True)
-            return [part.argmax(0, keepdims=True) if action.is_discrete else part for action, part in parts]
+            return [
+                part.argmax(0, keepdims=True) if action.is_discrete else self._axis(action, part)
+                for action, part in parts
+            ]
         raise PlayprintError(
             f"{self.path} gives {listing(f'{name} {list(values.shape)}' for name, values in outputs.items())}, but "
             "the game "
@@ -136,10 +159,10 @@ def load_model(path: Path) -> Any:
         raise PlayprintError(f"{path} is not a readable ONNX file ({error}). Check the path.") from error
 
 
-def _session(path: Path, seed: int) -> Any:
+def _session(path: Path, model: Any, seed: int) -> Any:
     import onnx
 
-    runtime, model = extra("onnxruntime", "onnx"), load_model(path)
+    runtime = extra("onnxruntime", "onnx")
     for place, node in enumerate(model.graph.node):
         if node.op_type.startswith(("Random", "Multinomial", "Bernoulli")):
             kept = [one for one in node.attribute if one.name != "seed"]

@@ -5,6 +5,7 @@ A name is looked up among the built-in games, then among those that other packag
 A game's code is imported only when that game is opened.
 """
 
+import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -19,11 +20,13 @@ from playprint.games.game import GameOptions, GameRunner
 from playprint.recordings.recording import Recording
 from playprint.support.entry_points import entry_points_of
 from playprint.support.errors import PlayprintError, listing, suggestion
+from playprint.support.extras import extra
 
 if TYPE_CHECKING:
     from playprint.games.simulator import Simulator
 
 ENTRY_POINT_GROUP = "playprint.games"
+_REGISTERED_BY = {r"[A-Za-z]+-v[04]$": "ale_py", "MiniGrid-|BabyAI-": "minigrid"}
 
 
 class Game(Protocol):
@@ -141,17 +144,31 @@ def _open_gymnasium_id(name: str, options: GameOptions) -> "Simulator":
 
     from playprint.games.outside import from_gymnasium_id
 
+    if name not in gymnasium.registry:
+        _register_family_of(name)
     try:
         return from_gymnasium_id(name, options)
     except (gymnasium.error.Error, ImportError) as error:
         names = _known_names()
         hint = suggestion(name, names) or f" Gymnasium says: {error}"
+        if ":" not in name and re.search(r"-v\d+$", name):
+            hint += f" If a package registers it, name that too, as in package:{name}."
         if name.endswith(".py"):
             hint = f" Name the function in the file, as in {name}:make."
         raise PlayprintError(
             f"There is no game named {name!r} to play. Choose from {listing(names, limit=len(names))}, "
             f"or give a Gymnasium id or file.py:function.{hint}"
         ) from error
+
+
+def _register_family_of(name: str) -> None:
+    """Gymnasium knows another package's ids only once that package has been imported."""
+    if name.startswith("ALE/"):
+        extra("ale_py", "atari")
+    for pattern, module in _REGISTERED_BY.items():
+        if re.match(pattern, name):
+            with suppress(ImportError):
+                import_module(module)
 
 
 def _known_names() -> list[str]:

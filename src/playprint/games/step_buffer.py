@@ -1,5 +1,6 @@
 """The steps of a user's own loop, kept in memory as they happen."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from playprint.formats.source import MOST_COLUMNS
 from playprint.games.rollout import STEPS_PER_TABLE
 from playprint.protocols import spaces
 from playprint.protocols.columns import mask_column
@@ -16,6 +18,7 @@ from playprint.recordings.player import Columns
 from playprint.recordings.schema import Schema
 from playprint.recordings.tables import as_table
 from playprint.support.arrays import Array
+from playprint.support.errors import PlayprintError, listing
 
 
 @dataclass
@@ -52,6 +55,7 @@ class AgentBuffer:
         self.action_space = action_space
         self.fields = spaces.observation_fields(observation_space)
         self.actions = spaces.action_fields(action_space)
+        _require_columns([field.name for field in (*self.fields, *self.actions)])
         self.episodes: list[_BufferedEpisode] = []
         self.latest_observation: Columns = {}
 
@@ -88,6 +92,18 @@ class AgentBuffer:
                 self.episodes[-1].is_success = False
 
 
+def _require_columns(names: list[str]) -> None:
+    if len(names) > MOST_COLUMNS:
+        raise PlayprintError(
+            f"The environment has {len(names):,} numbers in a step, and the limit is {MOST_COLUMNS:,}. "
+            "Pictures must be uint8, from 0 to 255: put `recorded` inside any wrapper that scales or flattens them."
+        )
+    if shared := [name for name, count in Counter(names).items() if count > 1]:
+        raise PlayprintError(
+            f"Several of the environment's keys would be recorded as {listing(shared)}. Rename all but one."
+        )
+
+
 class StepBuffer:
     """The steps of all agents. An agent is one of PettingZoo's, or the index of one of a vector's environments."""
 
@@ -110,6 +126,10 @@ class StepBuffer:
             keys["level"] = self.level
         self.agents[agent].episodes.append(_BufferedEpisode(keys))
         return self.agents[agent]
+
+    def notes(self) -> tuple[str, ...]:
+        each = (spaces.notes_on_stacks(buffer.observation_space) for buffer in self.agents.values())
+        return tuple(dict.fromkeys(note for notes in each for note in notes))
 
     def tables(self) -> Iterator[tuple[pa.Table, Schema]]:
         """Yield the steps of each agent that has acted."""

@@ -12,9 +12,10 @@ from pettingzoo.utils.wrappers import BaseParallelWrapper, BaseWrapper
 
 from playprint.formats.reading import read
 from playprint.formats.source import Source
-from playprint.games.copies import SUCCESS, info_of
+from playprint.games.copies import SUCCESS, VectorInfos, info_of, outcome_of
 from playprint.games.step_buffer import AgentBuffer, StepBuffer
-from playprint.protocols.spaces import MASK
+from playprint.protocols.environments import distinct_spaces
+from playprint.protocols.spaces import MASK, blank
 from playprint.recordings.recording import Recording
 from playprint.support.arrays import Flags
 from playprint.support.errors import PlayprintError
@@ -37,22 +38,38 @@ def recording_wrapper(env: Any, player: PlayerNames, level: str | None) -> "Reco
     )
 
 
+def _recording_of(buffer: StepBuffer) -> Recording:
+    sources = [
+        Source.holding("the environment", table, declared=schema, notes=buffer.notes())
+        for table, schema in buffer.tables()
+    ]
+    if not sources:
+        raise PlayprintError("Nothing has been recorded yet. Call reset and step first.")
+    return read(sources, {})
+
+
+def _require_recordable(env: Any) -> None:
+    """Record one made-up step of each kind of agent, to refuse now whatever would be refused after the play."""
+    trial = StepBuffer(env, None)
+    for agent, (observation_space, action_space) in enumerate(distinct_spaces("The environment", env)):
+        buffer = trial.begin_episode(agent, str(agent), observation_space, action_space)
+        buffer.add_observation(blank(observation_space), {})
+        buffer.add_action(blank(action_space))
+    if trial.agents:
+        _recording_of(trial)
+
+
 class RecordingMixin:
     """What the four wrappers share. `player` may be changed at any time, and counts from the next episode on."""
 
     def _start_recording(self, env: Any, player: PlayerNames, level: str | None) -> None:
+        _require_recordable(env)
         self.player = player
         self._buffer = StepBuffer(env, level)
 
     def recording(self) -> Recording:
         """Return all the play so far, unfinished episodes included."""
-        sources = [
-            Source.holding("the environment", table, declared=schema)
-            for table, schema in self._buffer.tables()
-        ]
-        if not sources:
-            raise PlayprintError("Nothing has been recorded yet. Call reset and step first.")
-        return read(sources, {})
+        return _recording_of(self._buffer)
 
     def _player_of(self, agent: Any, default: str) -> str:
         if isinstance(self.player, Mapping):
@@ -124,7 +141,7 @@ class RecordedVectorEnv(RecordingMixin, VectorWrapper):
                 deciding[index].add_action(action)
         observations, rewards, terminated, truncated, infos = result = self.env.step(actions)
         for index, buffer in deciding.items():
-            success = info_of(infos.get("final_info", infos), SUCCESS, index).get(SUCCESS)
+            success = outcome_of(infos, index).get(SUCCESS)
             buffer.add_outcome(rewards[index], terminated[index], truncated[index], success)
 
         ends = np.logical_or(terminated, truncated)
@@ -136,9 +153,7 @@ class RecordedVectorEnv(RecordingMixin, VectorWrapper):
         self._add_observations(observations, infos, is_new=np.ones_like(ends), begins=begins)
         return result
 
-    def _add_observations(
-        self, observations: Any, infos: Mapping[str, Any], is_new: Flags, begins: Flags
-    ) -> None:
+    def _add_observations(self, observations: Any, infos: VectorInfos, is_new: Flags, begins: Flags) -> None:
         """For each environment, `is_new` says whether it has a new observation, and `begins` a new episode."""
         for index, observation in enumerate(iterate(self.observation_space, observations)):
             if begins[index]:

@@ -36,6 +36,17 @@ def spaces_of(game: str, env: Any) -> tuple[Space, Space]:
     return observation_space, action_space
 
 
+def distinct_spaces(game: str, env: Any) -> list[tuple[Space, Space]]:
+    """Return the observation space and action space of each kind of player."""
+    if not isinstance(env, PETTINGZOO):
+        return [spaces_of(game, env)]
+    found: list[tuple[Space, Space]] = []
+    for agent in env.possible_agents:
+        if (pair := (env.observation_space(agent), env.action_space(agent))) not in found:
+            found.append(pair)
+    return found
+
+
 def attribute_of(env: Any, name: str) -> Any:
     """Look through any wrappers, and into the first of a vector's environments. Return None if it is not there."""
     if isinstance(env, gymnasium.Env):

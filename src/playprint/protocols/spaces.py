@@ -6,17 +6,17 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 from operator import getitem
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from gymnasium import spaces
 
+from playprint.protocols.screens import Screen
 from playprint.recordings.schema import Action, Field
 from playprint.support.arrays import Array, Floats
 from playprint.support.errors import PlayprintError
 
 MASK = "action_mask"
-LEAST_SCREEN_SIDE = 16
 _LEAVES = spaces.Box, spaces.Discrete, spaces.MultiDiscrete, spaces.MultiBinary, spaces.Text
 
 Keys = tuple[str | int, ...]
@@ -29,7 +29,7 @@ def leaves(space: Space, keys: Keys = ()) -> Iterator[tuple[Keys, Space]]:
         for key, part in space.spaces.items() if isinstance(space, spaces.Dict) else enumerate(space.spaces):
             if key != MASK:
                 yield from leaves(part, (*keys, key))
-    elif isinstance(space, _LEAVES):
+    elif isinstance(space, _LEAVES) or is_text(space):
         yield keys, space
     else:
         raise PlayprintError(
@@ -50,12 +50,10 @@ def names(prefix: str, keys: Keys, leaf: Space) -> list[str]:
 def observation_fields(space: Space) -> list[Field]:
     fields = []
     for keys, leaf in leaves(space):
-        height, width, channels = (*(leaf.shape or ()), 1, 1, 1)[:3]
-        shape = (height, width, channels) if is_screen(leaf) else None
-        fields += [
-            Field(name, is_label=isinstance(leaf, spaces.Text), shape=shape)
-            for name in names("obs", keys, leaf)
-        ]
+        screen = Screen.of(leaf)
+        shape = screen.frame_shape if screen else None
+        is_label = is_text(leaf)
+        fields += [Field(name, is_label=is_label, shape=shape) for name in names("obs", keys, leaf)]
     return fields
 
 
@@ -65,11 +63,20 @@ def observed(space: Space, observation: Any) -> Iterator[Array]:
         yield from as_columns(leaf, [reduce(getitem, keys, observation)])
 
 
+def blank(space: Space) -> Any:
+    """Return a value of the space's layout. Unlike `sample`, this leaves its random state alone."""
+    if isinstance(space, spaces.Dict):
+        return {key: blank(part) for key, part in space.items() if key != MASK}
+    if isinstance(space, spaces.Tuple):
+        return tuple(map(blank, space))
+    return "text" if is_text(space) else np.zeros(space.shape or (), space.dtype) + getattr(space, "start", 0)
+
+
 def as_columns(leaf: Space, values: Sequence[Any]) -> list[Array]:
     """Return a column for each of a leaf's fields, with a row for each of its values."""
     array = np.array(values)
-    if array.ndim > 1 and is_screen(leaf):
-        return [array.reshape(*array.shape[:3], -1).astype(np.uint8)]
+    if array.ndim > 1 and (screen := Screen.of(leaf)):
+        return [screen.frames(array)]
     # A game may write 0 for 0.0, or a double for a single. A column keeps one type, the widest of its space's kind.
     if array.dtype.kind in "biuf" and leaf.dtype is not None and leaf.dtype.kind in "iuf":
         is_whole = "f" not in (array.dtype.kind, leaf.dtype.kind)
@@ -82,7 +89,7 @@ def action_fields(space: Space) -> list[Action]:
     actions = []
     for keys, leaf in leaves(space):
         own = names("act", keys, leaf)
-        if isinstance(leaf, spaces.Text):
+        if is_text(leaf):
             raise PlayprintError(
                 "Actions that are text cannot be recorded from a space. Wrap it in one of numbers."
             )
@@ -146,23 +153,31 @@ def mask_of(space: Space, observation: Any, info: Mapping[str, Any]) -> Array | 
         return None
     if isinstance(space, spaces.Discrete):
         return np.asarray(mask, dtype=np.int8).ravel()
-    if isinstance(space, spaces.MultiDiscrete):
-        return _mask_of_several(space, mask)
     if isinstance(space, spaces.Dict | spaces.Tuple) and isinstance(mask, Mapping | tuple):
         return np.concatenate([*_masks_of_parts(space, mask), []], axis=None).astype(np.int8)
-    return None
+    return _mask_of_several(space, mask)
 
 
-def _mask_of_several(space: spaces.MultiDiscrete, mask: Any) -> Array | None:
+def _mask_of_several(space: Space, mask: Any) -> Array | None:
     """Some games have a flag for each combination of choices, which no mask of separate actions can say."""
-    flags = np.empty(0) if isinstance(mask, Mapping) else np.concatenate(mask, axis=None)
-    if len(flags) == space.nvec.sum():
+    choices = sum(action.choices or 0 for action in action_fields(space))
+    if not choices:
+        return None
+    flags = np.empty(0) if isinstance(mask, Mapping) else _flattened(mask)
+    if len(flags) == choices:
         return flags.astype(np.int8)
     warnings.warn(
-        f"The {MASK} is left out. Give {space.nvec.sum()} flags, one for each choice of each action in turn.",
+        f"The {MASK} is left out. Give {choices} flags, one for each choice of each action in turn.",
         stacklevel=1,
     )
     return None
+
+
+def _flattened(mask: Any) -> Array:
+    """Its parts may differ in length, and be nested."""
+    if isinstance(mask, tuple | list) or getattr(mask, "dtype", None) == np.object_:
+        return np.concatenate([[], *map(_flattened, mask)])
+    return np.ravel(mask)
 
 
 def _masks_of_parts(space: Space, mask: Any) -> Iterator[Array]:
@@ -183,7 +198,7 @@ def random_action(space: Space, observation: Any, info: Mapping[str, Any]) -> An
     mask = mask_of(space, observation, info)
     if mask is None or isinstance(space, spaces.Discrete):
         return space.sample(mask)
-    if isinstance(space, spaces.MultiDiscrete):
+    if isinstance(space, spaces.MultiDiscrete) and space.nvec.ndim == 1:
         return space.sample(tuple(np.split(mask, np.cumsum(space.nvec)[:-1])))
     numbers = np.concatenate(as_numbers(space, space.sample())).astype(float)
     for place, allowed in masks_by_action(action_fields(space), mask).items():
@@ -198,6 +213,22 @@ def masks_by_action(actions: Sequence[Action], mask: Array) -> dict[int, Array]:
 
 
 def is_screen(space: Space) -> bool:
-    shape = space.shape or ()
-    is_picture = len(shape) == 2 or (len(shape) == 3 and shape[2] in (1, 3, 4))
-    return is_picture and space.dtype == np.uint8 and min(shape[:2]) >= LEAST_SCREEN_SIDE
+    return Screen.of(space) is not None
+
+
+def is_text(space: Space) -> bool:
+    """Games also have spaces of their own for text, as MiniGrid has for its missions."""
+    if isinstance(space, _LEAVES):
+        return isinstance(space, spaces.Text)
+    if space.dtype is not None:
+        return space.dtype.kind == "U" and not space.shape
+    return any(get_args(base) == (str,) for base in getattr(space, "__orig_bases__", ()))
+
+
+def notes_on_stacks(space: Space) -> list[str]:
+    screens = ((names("obs", keys, leaf)[0], Screen.of(leaf)) for keys, leaf in leaves(space))
+    return [
+        f"{name} was taken for a stack of {screen.stacked} frames, of which each step keeps the last."
+        for name, screen in screens
+        if screen and screen.stacked > 1
+    ]

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,8 @@ from playprint.formats.layouts import MinariLayout
 from playprint.formats.options import ReadOptions
 from playprint.formats.source import Source, read_text
 from playprint.protocols import spaces
+from playprint.protocols.columns import mask_column
+from playprint.protocols.screens import LEAST_SIDE
 from playprint.recordings.schema import Schema
 from playprint.recordings.tables import as_table
 from playprint.support import progress
@@ -65,7 +68,11 @@ def read(path: Path, options: ReadOptions) -> Source:
     notes = []
     if len(tables) != total:
         notes.append(f"{path}: it promises {counted(total, 'episode')}, and {len(tables):,} were found.")
-    if metadata.get("jpeg_encoding", True) and any(field.shape for field in fields):
+    notes += [f"{path}: {note}" for note in spaces.notes_on_stacks(seen)]
+    # Minari compresses no picture whose first axis is short, as that of a stack is.
+    if metadata.get("jpeg_encoding", True) and any(
+        spaces.is_screen(leaf) and (leaf.shape or (0,))[0] >= LEAST_SIDE for _, leaf in spaces.leaves(seen)
+    ):
         notes.append(
             f"{path}: Minari stores large frames as JPEG, so they differ a little from what the player saw."
         )
@@ -185,15 +192,29 @@ def _table(episode: _MinariEpisode, seen: spaces.Space, done: spaces.Space) -> p
 
     table = dict([*columns(seen, "observations", "obs"), *columns(done, "actions", "act")])
     table |= {column: _values(parts[name]) for name, column in _OUTCOMES.items()}
-    for whole in ("infos", "observations") * isinstance(done, gym.Discrete):
-        with suppress(LookupError, AttributeError, ValueError):
-            table["mask_0"] = _values(_part(parts[whole], (spaces.MASK,)))[:steps] != 0
+    table |= _masks(parts, done, steps)
     labels = {
         name: value.item() if isinstance(value, np.generic) else value
         for name, value in episode.metadata.items()
         if isinstance(value, str | int | float | np.generic) and name not in (*_BOOKKEEPING, *table)
     }
     return as_table([table], **labels | {"episode": str(episode.number)})
+
+
+def _masks(parts: Any, done: spaces.Space, steps: int) -> dict[str, Array]:
+    """A mask is one vector for all the actions or, among the observations, a tuple with one for each."""
+    actions = spaces.action_fields(done)
+    choices = [action.choices for action in actions if action.choices]
+    layouts: list[list[spaces.Keys]] = [[(spaces.MASK,)], [(spaces.MASK, n) for n in range(len(choices))]]
+    for whole, layout in product(("observations", "infos"), layouts):
+        with suppress(LookupError, AttributeError, TypeError, ValueError):
+            flags = np.hstack(
+                [_values(_part(parts[whole], keys))[:steps].reshape(steps, -1) for keys in layout]
+            )
+            if flags.shape[1] == sum(choices):
+                by_action = spaces.masks_by_action(actions, flags != 0)
+                return {mask_column(actions[place].name): part for place, part in by_action.items()}
+    return {}
 
 
 def _frames(path: Path, seen: spaces.Space, place: int) -> Iterator[Array]:
@@ -208,4 +229,4 @@ def _frames(path: Path, seen: spaces.Space, place: int) -> Iterator[Array]:
                 picture = (
                     np.asarray(Image.open(io.BytesIO(bytes(cell)), formats=["JPEG"])) if is_jpeg else cell
                 )
-                yield np.atleast_3d(picture.reshape(leaf.shape or ()))
+                yield spaces.as_columns(leaf, [picture.reshape(leaf.shape or ())])[0][0]
