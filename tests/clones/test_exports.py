@@ -360,3 +360,85 @@ def test_the_godot_example_works_as_written(tmp_path):
     )
     assert "3 of 3 clones are taken for their player" in ended.stdout, ended.stdout + ended.stderr
     assert "SCRIPT ERROR" not in ended.stdout + ended.stderr
+
+
+def in_ml_agents(session, episodes):
+    """Imitate ML-Agents for one agent, whose done record is decided in a batch of its own. Return its likeliest turns.
+
+    For that record it gives zeros as sensors and memory, and it keeps the memory that comes out.
+    """
+    zeros = {one.name: np.zeros([1, *one.shape[1:]], np.float32) for one in session.get_inputs()}
+    zeros["action_masks"] += 1
+    memory, turns = zeros["recurrent_in"], []
+    for episode in episodes:
+        turns.append([])
+        for seen in episode:
+            feed = zeros | {"obs_0": np.float32([seen]), "recurrent_in": memory}
+            memory, turn = session.run(["recurrent_out", "deterministic_continuous_actions"], feed)
+            turns[-1].append((turn.item(), *memory[0, 0, (memory.size - 1) // 2 : -1]))
+        (memory,) = session.run(["recurrent_out"], zeros)
+    return np.array(turns)
+
+
+@pytest.mark.parametrize("delay", [0, 2])
+def test_unitys_run_on_a_done_agent_leaves_no_trace(tmp_path, delay):
+    session = session_of(exported(cloned("styled"), tmp_path, "unity", delay=delay))
+    episode = np.random.default_rng(0).normal(size=(8, 6))
+    episode[3] = 0
+    first, second = in_ml_agents(session, [episode, episode])
+    np.testing.assert_array_equal(first, second)
+    assert first[:, 1:].any(axis=1).all()
+    # A game that shows only zeros does not keep the clone from remembering.
+    assert in_ml_agents(session, [np.zeros((3, 6))])[0, 1:, 1:].any(axis=1).all()
+
+
+def test_barracuda_2_finds_every_bias_stored_and_check_unity_says_where_not(clones, tmp_path):
+    path = exported(clones, tmp_path, "unity")
+    model = onnx.load(path)
+    ranks = {one.name: len(one.dims) for one in model.graph.initializer}
+    layers = [node for node in model.graph.node if node.op_type == "Gemm"]
+    assert {(ranks.get(node.input[1]), ranks.get(node.input[2])) for node in layers} == {(2, 1)}
+    assert "ML-Agents 2.0" in playprint.check_unity(path).versions[0]
+
+    model.graph.node.insert(0, onnx.helper.make_node("Neg", [layers[0].input[2]], ["computed"]))
+    next(node for node in model.graph.node if node.op_type == "Gemm").input[2] = "computed"
+    onnx.save(model, path)
+    checked = playprint.check_unity(path)
+    assert [version[:13] for version in checked.versions] == ["ML-Agents 2.2", "ML-Agents 3.0"]
+    assert "for zeros" in checked.notes[0]
+
+
+def test_many_clones_share_an_assembly(tmp_path):
+    require(shutil.which("mcs"), "Mono is missing: sudo apt-get install mono-mcs")
+    names = ["Ольга", "🎲", "🎯", "ann", "Ann Clone", "x²", "𠮷"]
+    clones = playprint.clone(scripted(episodes=1, **dict.fromkeys(names, 0)), train_steps=1)
+    files = list(playprint.export(clones, player="all", target="csharp", out=tmp_path).files.values())
+    files.append(exported(clones, tmp_path / "Пётр.cs", "csharp", player="ann"))
+    subprocess.run(
+        ["mcs", "-warnaserror", "-target:library", f"-out:{tmp_path / 'all.dll'}", *files], check=True
+    )
+    # An assembly's strings are in its stream "#US", whose size comes just before its name. The limit is 16 MB.
+    assembly = (tmp_path / "all.dll").read_bytes()
+    name_at = assembly.index(b"#US\0", assembly.index(b"BSJB"))
+    assert 0 < int.from_bytes(assembly[name_at - 4 : name_at], "little") < 2000
+
+
+LABELS_IN_GODOT = """extends SceneTree
+func _init():
+	var clone = load("clone.gd").new()
+	for value in [1, 1.0, "1.0", true, "grass", 2, "sand"]:
+		clone.act({"obs_tile": value, "obs_x": 0, "obs_y": 0, "obs_foe_x": 0, "obs_foe_y": 0, "obs_gap": 0})
+		print("code ", clone._registers[clone._INPUT_AT[clone.inputs.find("obs_tile")]])
+	quit()
+"""
+
+
+def test_a_numeric_label_is_known_however_godot_spells_it(tmp_path):
+    """This is Godot 3, so the text "1.0" stands in for what `str(1.0)` gives from 4.4 on."""
+    require(shutil.which("godot3-server"), "Godot is missing: sudo apt-get install godot3-server")
+    path = exported(cloned("styled"), tmp_path / "clone.gd", "gdscript")
+    labels = next(one["labels"] for one in manifest_of(path)["inputs"] if one["name"] == "obs_tile")
+    (tmp_path / "driver.gd").write_text(LABELS_IN_GODOT)
+    said = subprocess.check_output(["godot3-server", "-s", "driver.gd"], cwd=tmp_path, text=True, timeout=60)
+    codes = list(map(int, re.findall(r"code (-?\d+)", said)))
+    assert codes == [*[labels.index("1")] * 4, labels.index("grass"), -1, -1]

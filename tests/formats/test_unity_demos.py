@@ -5,6 +5,7 @@ import json
 
 import numpy as np
 import pytest
+from engines import session_of
 from google.protobuf import proto
 from helpers import shared
 
@@ -13,6 +14,7 @@ from playprint import PlayprintError
 from playprint.formats.readers.unity import container
 from playprint.protocols import unity_sensors
 from playprint.protocols.unity import MESSAGES
+from playprint.recordings.frames import to_frames
 
 
 def demo(name):
@@ -155,3 +157,78 @@ def test_crashed_cut_empty_and_mislabelled_files(tmp_path):
         (tmp_path / "other.demo").write_bytes(data)
         with pytest.raises(PlayprintError, match="not a demonstration"):
             playprint.read(tmp_path / "other.demo")
+
+
+def with_branch(path, shape, observations, actions, is_masked=False):
+    """One sensor, and one branch of three. Each record has the action that was chosen on the one before."""
+    meta = MESSAGES["Meta"](version=1, name=b"made", steps=len(actions) + 1)
+    file = io.BytesIO()
+    proto.serialize_length_prefixed(meta, file)
+    file.seek(33)
+    proto.serialize_length_prefixed(MESSAGES["Brain"](spec={"discrete": 1, "branches": [3]}), file)
+    for seen, action in zip([*observations, observations[-1]], [0, *actions], strict=True):
+        agent = {"observations": [{"shape": shape, "floats": {"values": np.ravel(seen).tolist()}}]}
+        agent["forbidden"] = [False, False, True] if is_masked else []
+        proto.serialize_length_prefixed(MESSAGES["Record"](agent=agent, action={"discrete": [action]}), file)
+    path.write_bytes(file.getvalue() + meta.SerializeToString())
+    return path
+
+
+def scene(height, width, channels):
+    """A coloured box on a ramp."""
+    picture = np.zeros((height, width, channels), np.uint8) + np.arange(height, dtype=np.uint8)[:, None, None]
+    picture[5:15, 8:20] = np.linspace(250, 90, channels)
+    return picture
+
+
+@pytest.mark.parametrize("channels", [1, 3, 6])
+@pytest.mark.parametrize("layout", ["as in 2.0", "as in 3.0", "by channel"])
+def test_uncompressed_frames_are_not_scrambled(tmp_path, layout, channels):
+    picture = scene(24, 32, channels)
+    pictures = [picture, np.zeros_like(picture), picture[::-1]]
+    if layout != "by channel":
+        pictures.append(np.random.default_rng(0).integers(256, size=picture.shape))
+    shape = picture.shape if layout == "as in 2.0" else (channels, 24, 32)
+    written = [(np.moveaxis(one, 2, 0) if layout == "by channel" else one) / 255 for one in pictures]
+    path = with_branch(tmp_path / "a.demo", shape, written, [1] * len(pictures))
+    cells = playprint.read(path).to_table()["obs_sensor0"].combine_chunks()
+    np.testing.assert_array_equal(to_frames(cells, picture.shape), pictures)
+    # A live game has one frame at a time.
+    live = container.load(path).records[0].agent.observations
+    np.testing.assert_array_equal(unity_sensors.frame(*unity_sensors.describe(live), live[0]), picture)
+
+
+def chosen_in_unity(path, folder, observations):
+    clones = playprint.clone(path, train_steps=300)
+    playprint.export(clones, target="unity", out=folder / "clone.onnx")
+    assert playprint.check_unity(folder / "clone.onnx").branches == [3]
+    session = session_of(folder / "clone.onnx")
+    feed = {
+        one.name: np.zeros([len(observations), *one.shape[1:]], np.float32) for one in session.get_inputs()
+    }
+    feed |= {"obs_0": np.float32(observations), "action_masks": feed["action_masks"] + 1}
+    # The second step, since one episode teaches nothing of how the first depends on what is seen.
+    (feed["recurrent_in"],) = session.run(["recurrent_out"], feed)
+    return session.run(["deterministic_discrete_actions"], feed)[0][:, 0]
+
+
+@pytest.mark.parametrize("is_masked", [False, True])
+@pytest.mark.parametrize("values", [(-1, 0, 1), (0, 1, 7)])
+def test_a_game_may_write_outside_its_branch_and_gets_the_same_back(tmp_path, values, is_masked):
+    which = np.random.default_rng(0).integers(3, size=600)
+    actions = np.array(values)[which].tolist()
+    path = with_branch(tmp_path / "a.demo", [3], np.eye(3)[which], actions, is_masked)
+    play = playprint.read(path)
+    assert matrix(play.to_table(), "act_")[:, 0].tolist() == actions
+    assert "declared as 0 to 2" in " ".join(play.notes)
+    assert chosen_in_unity(path, tmp_path, np.eye(3)).tolist() == list(values)
+    with pytest.raises(PlayprintError, match="is damaged"):
+        playprint.read(with_branch(tmp_path / "b.demo", [1], [[0], [1]], [0, 2**30]))
+
+
+@pytest.mark.parametrize("shape", [(2, 3, 3), (3, 3, 2)])
+def test_a_grid_is_recorded_by_cell_and_given_to_a_model_by_channel(tmp_path, shape):
+    grids = np.random.default_rng(0).integers(2, size=(800, 3, 3, 2))
+    actions = grids[:, 0, 1, 1]
+    path = with_branch(tmp_path / "a.demo", shape, grids, actions.tolist())
+    assert (chosen_in_unity(path, tmp_path, np.moveaxis(grids, 3, 1)) == actions).mean() > 0.95

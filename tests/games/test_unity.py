@@ -9,6 +9,8 @@ import sys
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from helpers import ROOT, require, written
 
@@ -78,6 +80,18 @@ def test_clones_of_a_csv_log_are_matched_by_order(build, tmp_path):
         ["obs_side", "obs_wall"],
         ["act_lean", "act_move"],
     )
+
+
+def test_a_clone_gives_back_the_minus_one_that_the_game_wrote(build, tmp_path):
+    options = {"steps": 90, "behaviour": "Seeker"}
+    playprint.record(build(), player=leaning(1), out=tmp_path / "people.parquet", **options)
+    table = pq.read_table(tmp_path / "people.parquet")
+    place = table.column_names.index("act_discrete")
+    idle = pa.array([[-1]] * len(table), table["act_discrete"].type)
+    pq.write_table(table.set_column(place, "act_discrete", idle), tmp_path / "idle.parquet")
+    clones = playprint.clone(tmp_path / "idle.parquet", train_steps=5)
+    playprint.record(build(), player=clones, out=tmp_path / "clone.parquet", **options)
+    assert (np.stack(pd.read_parquet(tmp_path / "clone.parquet").act_discrete) == -1).all()
 
 
 def test_the_editor_dials_in(build, tmp_path):

@@ -70,13 +70,16 @@ def _cannot_play(name: str) -> PlayprintError:
     )
 
 
-def checked_actions(chosen: Columns, actions: Sequence[Action]) -> Floats:
-    """Return a player's choice for one step, shape (actions,), or refuse it if the game cannot take it."""
+def checked_actions(chosen: Columns, actions: Sequence[Action], takes_any_whole: bool = False) -> Floats:
+    """Return a player's choice for one step, shape (actions,), or refuse it if the game cannot take it.
+
+    With `takes_any_whole`, a discrete action may be a whole number outside its choices.
+    """
     values = []
     for action in actions:
         value = _value_of(action, chosen)
         is_valid = math.isfinite(value) if action.choices is None else value in range(action.choices)
-        if not is_valid:
+        if not (is_valid or (takes_any_whole and value.is_integer())):
             wanted = f"0 to {action.choices - 1}" if action.choices else "a finite number"
             raise PlayprintError(f"The player chose {value:g} for {action.name}, which takes {wanted}.")
         values.append(value)

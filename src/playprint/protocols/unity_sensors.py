@@ -4,7 +4,7 @@ import io
 import math
 import re
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from playprint.support.arrays import Array
 _PNG = b"\x89PNG\r\n\x1a\n"
 _TRANSLATES = 2  # the property of a picture's two spatial axes
 MOST_CHANNELS = 256
+_CLEARLY_SMOOTHER = 0.6
 
 
 def describe(observations: Sequence[Message]) -> tuple[Sensor, ...]:
@@ -59,6 +60,13 @@ def _has_channels_first(one: Message) -> bool:
     return bool(shape[0] < shape[2])
 
 
+def grid_shape(shape: Sequence[int]) -> tuple[int, int, int]:
+    """Return the height, width and channels of a grid of numbers, whose shape may have the channels first or last."""
+    first, middle, last = shape
+    has_channels_first = first != middle and (middle == last or first < last)
+    return (middle, last, first) if has_channels_first else (first, middle, last)
+
+
 def vector(sensor: Sensor, one: Message) -> Array:
     values = np.array(one.floats.values, dtype=np.float32)
     if len(values) != math.prod(sensor.shape):
@@ -66,14 +74,40 @@ def vector(sensor: Sensor, one: Message) -> Array:
     return values
 
 
-def frame(sensor: Sensor, one: Message) -> Array:
-    """Return shape (height, width, channels), as bytes."""
+def is_planar(sensor: Sensor, samples: Iterable[Message]) -> bool:
+    """Whether a camera's uncompressed values come channel by channel, and not pixel by pixel.
+
+    ML-Agents writes them pixel by pixel, even in 3.0, which declares the channels first. But its layout was changed
+    in September 2025, and no message says which it has. A picture is far smoother when it is read the right way.
+    """
+    assert sensor.frame
+    if sensor.shape == sensor.frame or sensor.frame[2] == 1:
+        return False
+    raw = [one for one in samples if not one.compression]
+    by_pixel, by_channel = (
+        sum(_total_variation(_raw_frame(sensor, one, planar)) for one in raw) for planar in (False, True)
+    )
+    return by_channel < _CLEARLY_SMOOTHER * by_pixel
+
+
+def _total_variation(picture: Array) -> float:
+    """Sum how much neighbouring pixels differ, in each channel and in the contrasts between channels."""
+    values = picture.astype(float)
+    colours = np.diff(values, axis=2)
+    return float(sum(np.abs(np.diff(part, axis=axis)).sum() for part in (values, colours) for axis in (0, 1)))
+
+
+def _raw_frame(sensor: Sensor, one: Message, planar: bool) -> Array:
+    assert sensor.frame
+    values = np.asarray((np.nan_to_num(vector(sensor, one)).clip(0, 1) * 255).round(), np.uint8)
+    return np.moveaxis(values.reshape(sensor.shape), 0, 2) if planar else values.reshape(sensor.frame)
+
+
+def frame(sensor: Sensor, one: Message, planar: bool | None = None) -> Array:
+    """Return shape (height, width, channels), as bytes. Unless `planar` is given, this frame alone decides it."""
     assert sensor.frame
     if not one.compression:
-        values = np.nan_to_num(vector(sensor, one)).reshape(sensor.shape).clip(0, 1) * 255
-        return np.asarray(
-            (values if sensor.shape == sensor.frame else np.moveaxis(values, 0, 2)).round(), np.uint8
-        )
+        return _raw_frame(sensor, one, is_planar(sensor, [one]) if planar is None else planar)
     decoded, channels = np.concatenate([_decoded(png) for png in _pngs(one.png)], axis=2), sensor.frame[2]
     mapping = np.array(one.mapping or ([0, 0, 0] if channels == 1 else range(channels)))
     if (

@@ -10,7 +10,7 @@ from playprint.support.files import PathLike
 def check_unity(model: PathLike) -> UnityModel:
     """Check an ONNX file against the contract of Unity's ML-Agents.
 
-    The result says which Behavior Parameters its agent needs.
+    The result says which Behavior Parameters its agent needs, and which versions of ML-Agents it suits.
 
     Args:
         model: An `.onnx` file.
@@ -25,4 +25,6 @@ def check_unity(model: PathLike) -> UnityModel:
         continuous_actions=contract.continuous,
         branches=contract.branches,
         memory_size=contract.memory,
+        versions=contract.versions,
+        notes=contract.notes,
     )

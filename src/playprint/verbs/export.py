@@ -139,17 +139,17 @@ def _paths(names: Sequence[str], out: Path, suffix: str, is_many: bool) -> list[
         stem = "_".join(words)[:LONGEST_STEM] or "clone"
         name = stem
         copies = 1
-        while _class_key(name) in taken or is_reserved(name):
+        while _must_differ(name) & taken or is_reserved(name):
             copies += 1
             name = f"{stem}_{copies}"
-        taken.add(_class_key(name))
+        taken |= _must_differ(name)
         paths.append(folder / f"{name}{suffix}")
     return paths
 
 
-def _class_key(name: str) -> str:
-    """C# makes a class name of the ASCII letters and digits alone, so those must differ between files."""
-    return re.sub("[^a-z0-9]", "", name.lower())
+def _must_differ(stem: str) -> set[str]:
+    """The name of the file, whose case Windows ignores, and that of its C# class."""
+    return {stem.casefold(), sources.class_name(stem).casefold()}
 
 
 def _manifest_path(path: Path) -> Path:

@@ -42,7 +42,8 @@ class MaskLayout:
             for outcome, value in enumerate(head.values):
                 spellings = _spellings(stem, value, head, is_only_action)
                 row[outcome] = next((indices[name] for name in spellings if name in indices), _NO_MASK)
-            if (row != _NO_MASK).any():
+            is_unused = head.values == (-1,)  # as some games mark a branch, and no flag stands for that
+            if is_unused or (row != _NO_MASK).any():
                 # An action's entries for values that nobody used have nothing to forbid.
                 unmatched = {
                     name: index

@@ -12,6 +12,7 @@ from playprint.clones.encoding.observations import ObservationEncoder
 from playprint.clones.runtime.runner import PolicyRunner
 from playprint.clones.runtime.skill import SkillDial
 from playprint.clones.runtime.tuning import Tuning
+from playprint.protocols.unity import GAME as UNITY
 from playprint.recordings.schema import Field
 from playprint.recordings.values import spelt
 
@@ -67,7 +68,9 @@ def describe(clones: Clones, bot: Bot, target: str, tuning: Tuning, dial: SkillD
     inputs = [
         Input(field.name, labels.get(field.name)) for field in clones.schema.observations if not field.shape
     ]
-    outputs = [_output(heads[action.name], target) for action in clones.schema.actions]
+    # A game that recorded in Unity gets back the numbers that it wrote, even those outside a branch.
+    needs_branches = target == "unity" and clones.schema.game != UNITY
+    outputs = [_output(heads[action.name], needs_branches) for action in clones.schema.actions]
     forbidden = [(pipeline.action_encoder.heads[place], value) for place, value in sorted(tuning.forbidden)]
     greedy = PolicyRunner(clones.policy_of(bot.who, bot.skill), Tuning(0, tuning.delay, tuning.forbidden))
     return ExportManifest(
@@ -87,13 +90,13 @@ def describe(clones: Clones, bot: Bot, target: str, tuning: Tuning, dial: SkillD
     )
 
 
-def _output(head: ActionHead, target: str) -> Output:
+def _output(head: ActionHead, needs_branches: bool) -> Output:
     """Numbers stand for themselves. But Unity's branches count from 0, so there only such numbers can."""
     if head.axis:
         return Output(head.action.name, range=(head.axis.low, head.axis.high))
     numbers = [float(value) for value in head.values if isinstance(value, int | float) and abs(value) < 2**24]
     fits_a_branch = all(number in range(max(head.action.choices or 0, 64)) for number in numbers)
-    is_plain = len(numbers) == len(head.values) and (target != "unity" or fits_a_branch)
+    is_plain = len(numbers) == len(head.values) and (fits_a_branch or not needs_branches)
     return Output(head.action.name, head.values, numbers if is_plain else list(range(len(head.values))))
 
 

@@ -34,5 +34,5 @@ def embed_frames(graph: Graph, policy: ClonePolicy, frames: str, memory: str | N
         )
     embedding = node("Flatten", node("Transpose", images, perm=[0, 2, 3, 1]))
     if convnet:
-        embedding = node("Gemm", embedding, convnet.projection, np.zeros(policy.frame_embedding_size))
+        embedding = graph.dense(embedding, convnet.projection, 0)
     return embedding, node("Flatten", grey)

@@ -9,12 +9,14 @@ import numpy as np
 
 from playprint.clones.exports import onnx_frames
 from playprint.clones.exports.manifest import ExportManifest, Output
-from playprint.clones.exports.onnx_nodes import INT64, UINT8, Graph, Translator
+from playprint.clones.exports.onnx_nodes import FLOAT, INT64, UINT8, Graph, Translator
 from playprint.clones.runtime.dialled import exported_program
 from playprint.clones.runtime.expressions import Op, Vector, apply, join
 from playprint.clones.runtime.policy import ClonePolicy
 from playprint.clones.runtime.program import Program
 from playprint.clones.runtime.tuning import Tuning
+from playprint.protocols.unity import GAME as UNITY
+from playprint.protocols.unity_sensors import grid_shape
 from playprint.recordings.schema import Schema, Sensor
 
 UNITY_CONTRACT = 3
@@ -71,44 +73,44 @@ def unity(
 ) -> tuple[Graph, dict[str, Any]]:
     """A clone remembers its actions, and the graph cannot know whether Unity took the sampled or the deterministic.
 
-    So each agent is run as two rows, one of each kind, which have half of the memory each.
+    So each agent is run as two rows, one of each kind, which have half of the memory each. After that comes
+    the memory of frames, and last a flag for `_kept_unless_done`.
     """
     graph, step = Graph(), exported_program(policy, tuning, may_be_missing=False)
     numbers, frames, layout = _unity_sensors(graph, schema, manifest)
     skill = graph.input(f"obs_{len(graph.inputs)}", 1) if step.inputs["skill"].size else None
     choices, axes = ([one for one in manifest.outputs if bool(one.codes) == kind] for kind in (True, False))
     declared = {action.name: action.choices or 0 for action in schema.actions}
-    branches = [max(int(max(one.codes or ())) + 1, declared[one.name]) for one in choices]
+    branches = [
+        declared[one.name] if schema.game == UNITY else max(int(max(one.codes or ())) + 1, declared[one.name])
+        for one in choices
+    ]
     sizes = 2 * step.memory.size, onnx_frames.memory_size(policy)
+    memory_size = sum(sizes) + 1 if sum(sizes) else 0
+    sensors = [one.name for one in graph.inputs]
     masks = graph.input("action_masks", sum(branches)) if choices else None
-    memory = graph.node("Flatten", graph.input("recurrent_in", 1, sum(sizes))) if sum(sizes) else None
+    memory = graph.node("Flatten", graph.input("recurrent_in", 1, memory_size)) if memory_size else None
+    any_column = graph.node(
+        "Slice", masks or memory or graph.node("Flatten", "obs_0"), axes=[1], starts=[0], ends=[1]
+    )
 
-    once, frame_memory = _observed(graph, policy, numbers, frames, memory, sizes)
+    with_frames = graph.take(memory, memory_size, range(sum(sizes))) if memory and sizes[1] else None
+    once, frame_memory = _observed(graph, policy, numbers, frames, with_frames, sizes)
     if skill:
         once["skill"], layout[skill] = skill, ["skill"]
     if masks:
-        places = [
-            start + int(code)
-            for start, one in zip(np.cumsum([0, *branches]), choices, strict=False)
-            for code in one.codes or ()
-        ]
-        once["allowed"] = graph.take(masks, sum(branches), places)
+        once["allowed"] = _allowed(graph, masks, branches, choices, any_column)
     given = {
         name: graph.reshape(graph.join([tensor, tensor]), step.inputs[name].size)
         for name, tensor in once.items()
     }
     if memory:
-        given["memory"] = graph.reshape(graph.take(memory, sum(sizes), range(sizes[0])), step.memory.size)
-    any_column = graph.node(
-        "Slice", masks or memory or graph.node("Flatten", "obs_0"), axes=[1], starts=[0], ends=[1]
-    )
-    given["temperature"] = graph.reshape(
-        graph.node("Gemm", any_column, np.zeros((1, 2)), np.array([tuning.temperature, 0])), 1
-    )
+        given["memory"] = graph.reshape(graph.take(memory, memory_size, range(sizes[0])), step.memory.size)
+    given["temperature"] = graph.reshape(graph.repeated(any_column, [tuning.temperature, 0]), 1)
     translator = _translator(graph, step, given, given["temperature"])
 
     graph.output("version_number", graph.constant([UNITY_CONTRACT]), [1])
-    graph.output("memory_size", graph.constant([sum(sizes)]), [1])
+    graph.output("memory_size", graph.constant([memory_size]), [1])
     for kind, outputs, shape in ("continuous", axes, [len(axes)]), ("discrete", choices, [branches]):
         if count := len(outputs):
             both, number_type = graph.reshape(translator.tensor(_coded(policy, step, outputs)), 2 * count), 1
@@ -124,12 +126,37 @@ def unity(
                 )
             layout[f"{kind}_actions"] = [one.name for one in outputs]
     if memory:
-        remembered = translator.tensor(step.memory)
-        remembered = (
-            graph.join([graph.reshape(remembered, sizes[0]), *frame_memory]) if frame_memory else remembered
-        )
-        graph.output("recurrent_out", graph.reshape(remembered, 1, sum(sizes)), ["batch", 1, sum(sizes)])
+        remembered = graph.join([graph.reshape(translator.tensor(step.memory), sizes[0]), *frame_memory])
+        has_run = graph.take(memory, memory_size, [memory_size - 1])
+        kept = _kept_unless_done(graph, remembered, sensors, has_run)
+        graph.output("recurrent_out", graph.reshape(kept, 1, memory_size), ["batch", 1, memory_size])
     return graph, layout | {"branch_sizes": branches}
+
+
+def _kept_unless_done(graph: Graph, remembered: str, sensors: Sequence[str], has_run: str) -> str:
+    """Return the next memory, which ends with a 1 that comes back as `has_run`.
+
+    ML-Agents runs the model once more for an agent that is done, on zeros for its sensors and its memory, and starts
+    the next episode from the memory that comes out. So that run must leave nothing behind. A first step that really
+    shows only zeros looks the same and is forgotten too, but the flag keeps any later one from being.
+    """
+    node = graph.node
+    given = graph.join([*(node("Flatten", sensor) for sensor in sensors), has_run])
+    is_playing = node("Cast", node("Less", 0, node("ReduceSum", node("Abs", given), axes=[1])), to=FLOAT)
+    return graph.join([node("Mul", remembered, is_playing), graph.repeated(has_run, [1])])
+
+
+def _allowed(graph: Graph, masks: str, branches: list[int], choices: Sequence[Output], column: str) -> str:
+    """Return a flag for each of the clone's values. Unity has none for a value outside its branch, such as -1."""
+    always = sum(branches)
+    places = [
+        start + int(code) if 0 <= code < size else always
+        for start, size, one in zip(np.cumsum([0, *branches]), branches, choices, strict=False)
+        for code in one.codes or ()
+    ]
+    if always in places:
+        return graph.take(graph.join([masks, graph.repeated(column, [1])]), always + 1, places)
+    return graph.take(masks, always, places)
 
 
 def _unity_sensors(
@@ -156,6 +183,11 @@ def _unity_sensors(
             graph.input(name, channels, height, width)
             if camera and camera.column == sensor.column:
                 frames = graph.node("Floor", graph.node("Add", graph.node("Mul", name, 255), 0.5))
+        elif len(sensor.shape) == 3:
+            # A grid is recorded cell by cell, but a model is given it channel by channel.
+            height, width, channels = grid_shape(sensor.shape)
+            layout[name] = np.reshape(own, (height, width, channels)).transpose(2, 0, 1).ravel().tolist()
+            numbers[graph.node("Flatten", graph.input(name, channels, height, width))] = layout[name]
         else:
             graph.input(name, *sensor.shape)
             numbers[name if len(sensor.shape) == 1 else graph.node("Flatten", name)] = own

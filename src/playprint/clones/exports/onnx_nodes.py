@@ -55,6 +55,17 @@ class Graph:
     def reshape(self, tensor: str, *shape: int) -> str:
         return self.node("Reshape", tensor, self.constant([-1, *shape], np.int64))
 
+    def dense(self, tensor: str, matrix: Array, bias: str | Array | float) -> str:
+        """Barracuda 2 takes Gemm's bias for zeros unless it is stored in the file, so a computed one is added after."""
+        width = matrix.shape[1]
+        if isinstance(bias, str):
+            return self.node("Add", self.node("Gemm", tensor, matrix, np.zeros(width)), bias)
+        return self.node("Gemm", tensor, matrix, np.broadcast_to(bias, width))
+
+    def repeated(self, column: str, values: Array | Sequence[float]) -> str:
+        """Return the values once for each row of `column`, which is any finite tensor of shape (batch, 1)."""
+        return self.dense(column, np.zeros((1, len(values))), np.asarray(values))
+
     def join(self, tensors: Sequence[str]) -> str:
         return tensors[0] if len(tensors) == 1 else self.node("Concat", *tensors, axis=1)
 
@@ -95,10 +106,7 @@ class Translator:
 
     def _operand(self, one: Vector) -> str:
         """A constant needs no batch."""
-        if not _is_constant(one):
-            return self.tensor(one)
-        sources, places = _origins(one)
-        return self.graph.constant(np.concatenate([source.data for source in sources])[None, places])
+        return self.graph.constant(_values(one)[None]) if _is_constant(one) else self.tensor(one)
 
     def _operands(self, one: Vector) -> list[str]:
         """One of them must have a batch, for the result to have it."""
@@ -117,7 +125,7 @@ class Translator:
         match one.op:
             case Op.CONSTANT:
                 assert one.data is not None
-                return node("Gemm", self.column, np.zeros((1, one.size)), one.data)
+                return graph.repeated(self.column, one.data)
             case Op.TAKE | Op.JOIN:
                 sources, places = _origins(one)
                 if len(sources) > 1 and (np.diff(places) != 1).sum() <= 1 and one.op == Op.JOIN:
@@ -149,14 +157,20 @@ class Translator:
         np.add.at(whole, places, matrix)
         is_constant = np.concatenate([np.full(source.size, source.op == Op.CONSTANT) for source in sources])
         constants = np.concatenate([[], *(source.data for source in sources if source.op == Op.CONSTANT)])
+        offset = _values(bias) if _is_constant(bias) else self.tensor(bias)
         if len(whole) > 1.5 * len(matrix) + 16 or is_constant.all() or (constants @ whole[is_constant]).any():
-            return self.graph.node("Gemm", self.tensor(inputs), matrix, self._operand(bias))
+            return self.graph.dense(self.tensor(inputs), matrix, offset)
         varying = tuple(source for source in sources if source.op != Op.CONSTANT)
-        return self.graph.node("Gemm", self._side_by_side(varying), whole[~is_constant], self._operand(bias))
+        return self.graph.dense(self._side_by_side(varying), whole[~is_constant], offset)
 
 
 def _is_constant(one: Vector) -> bool:
     return all(source.op == Op.CONSTANT for source in _origins(one)[0])
+
+
+def _values(constant: Vector) -> Array:
+    sources, places = _origins(constant)
+    return np.asarray(np.concatenate([source.data for source in sources])[places])
 
 
 def _origins(one: Vector) -> tuple[tuple[Vector, ...], Ints]:

@@ -1,6 +1,6 @@
 """What `export` and `check_unity` return."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from playprint.support.results import Result
 
@@ -19,9 +19,11 @@ class Exported(Result):
 
 @dataclass(frozen=True, kw_only=True)
 class UnityModel(Result):
-    """What a model that meets the contract of ML-Agents needs of its agent."""
+    """What a model that meets the contract of ML-Agents needs of its agent, and the versions that it suits."""
 
     sensors: list[list[int]]
     continuous_actions: int
     branches: list[int]
     memory_size: int
+    versions: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)

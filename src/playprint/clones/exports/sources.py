@@ -3,6 +3,7 @@
 import base64
 import re
 import struct
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from importlib.resources import files
@@ -20,6 +21,7 @@ from playprint.recordings.values import spelt
 from playprint.support.arrays import Array
 
 _HARMLESS = re.compile(r"[A-Za-z0-9 _.,:;+*/=()<>!?&|'-]*")
+_WORDS_PER_LINE = 32
 
 
 def csharp(policy: ClonePolicy, tuning: Tuning, manifest: ExportManifest, stem: str) -> str:
@@ -34,12 +36,12 @@ def csharp(policy: ClonePolicy, tuning: Tuning, manifest: ExportManifest, stem: 
     def listed(items: Iterable[str]) -> str:
         return "{ " + ", ".join(items) + " }"
 
-    name = (
-        "".join(word[0].upper() + word[1:] for word in re.findall(r"[A-Za-z0-9]+", stem)).removesuffix(
-            "Clone"
-        )
-        + "Clone"
-    )
+    def packed(numbers: Array) -> str:
+        words = np.frombuffer(numbers.tobytes() + bytes(-numbers.nbytes % 8), "<u8").tolist()
+        lines = (words[start : start + _WORDS_PER_LINE] for start in range(0, len(words), _WORDS_PER_LINE))
+        body = "".join("\n        " + "".join(f"{word:#x}," for word in line) for line in lines)
+        return f"{numbers.size}, new ulong[] {{{body} }}"
+
     fields = _fields(
         Tape.of(exported_program(policy, tuning)),
         policy,
@@ -47,10 +49,22 @@ def csharp(policy: ClonePolicy, tuning: Tuning, manifest: ExportManifest, stem: 
         text,
         listed,
         lambda items: f"new string[] {listed(items)}",
+        packed,
     )
-    if name[0].isdigit():
-        name = f"_{name}"
-    return _filled("Clone.cs", fields | {"name": name})
+    return _filled("Clone.cs", fields | {"name": class_name(stem)})
+
+
+def class_name(stem: str) -> str:
+    """Return the C# class for a file. Letters of any script are kept, and what C# does not take is spelt by number."""
+
+    def spelling(character: str) -> str:
+        is_allowed = (character.isalpha() or character.isdecimal()) and ord(character) < 2**16
+        return character if is_allowed else f"U{ord(character):X}"
+
+    words = re.findall(r"[A-Za-z0-9\x80-\U0010ffff]+", unicodedata.normalize("NFC", stem))
+    joined = "".join(word[0].upper() + word[1:] for word in words)
+    name = "".join(map(spelling, joined)).removesuffix("Clone") + "Clone"
+    return f"_{name}" if name[0].isdecimal() else name
 
 
 def gdscript(policy: ClonePolicy, tuning: Tuning, manifest: ExportManifest, stem: str) -> str:
@@ -65,10 +79,11 @@ def gdscript(policy: ClonePolicy, tuning: Tuning, manifest: ExportManifest, stem
     def listed(items: Iterable[str]) -> str:
         return "[" + ", ".join(items) + "]"
 
-    return _filled(
-        "clone.gd",
-        _fields(_in_fours(Tape.of(exported_program(policy, tuning))), policy, manifest, text, listed, listed),
-    )
+    def packed(numbers: Array) -> str:
+        return f'"{base64.b64encode(numbers.tobytes()).decode()}"'
+
+    tape = _in_fours(Tape.of(exported_program(policy, tuning)))
+    return _filled("clone.gd", _fields(tape, policy, manifest, text, listed, listed, packed))
 
 
 def _in_fours(tape: Tape) -> Tape:
@@ -93,6 +108,7 @@ def _fields(
     text: Callable[[str], str],
     listed: Callable[[Iterable[str]], str],
     row: Callable[[Iterable[str]], str],
+    packed: Callable[[Array], str],
 ) -> dict[str, object]:
     def labels(lists: Iterable[Sequence[object] | None]) -> str:
         return listed("null" if own is None else row(text(spelt(value)) for value in own) for own in lists)
@@ -122,19 +138,17 @@ def _fields(
         "next_memory_at": tape.memory.start,
         "registers": len(tape.registers),
         "widest": tape.code[:, [2, 5]].max(),
-        "code": _packed(tape.code, "<i4"),
-        "places": _packed(tape.addresses, "<i4"),
-        "constants": _packed(tape.registers[: tape.constants], "<f8"),
-        "weights": _packed(tape.weights, "<f4"),
-        "codes": _packed([code for one in manifest.outputs for code in one.codes or ()], "<f8"),
-        "tests": _packed(
-            [number for test in tests for number in (*test.inputs, *test.allowed, *test.outputs)], "<f8"
+        "code": packed(np.asarray(tape.code, "<i4")),
+        "places": packed(np.asarray(tape.addresses, "<i4")),
+        "constants": packed(np.asarray(tape.registers[: tape.constants], "<f8")),
+        "weights": packed(np.asarray(tape.weights, "<f4")),
+        "codes": packed(np.asarray([code for one in manifest.outputs for code in one.codes or ()], "<f8")),
+        "tests": packed(
+            np.asarray(
+                [number for test in tests for number in (*test.inputs, *test.allowed, *test.outputs)], "<f8"
+            )
         ),
     }
-
-
-def _packed(numbers: Array | Sequence[float], kind: str) -> str:
-    return base64.b64encode(np.asarray(numbers, dtype=kind).tobytes()).decode()
 
 
 def _filled(template: str, fields: dict[str, object]) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import onnx
@@ -22,6 +22,12 @@ _UNSUPPORTED = {
     "Scan",
 }  # by at least one release of Barracuda or Sentis
 
+_BARRACUDA_2_0 = "ML-Agents 2.0 and 2.1 (Barracuda 2.0)"
+_LATER_BARRACUDA = "ML-Agents 2.2 and 2.3 (Barracuda 2.3 and 3.0)"
+_SENTIS = "ML-Agents 3.0 (Sentis 2.1)"
+# Some that the importer of Barracuda 3.0, its last release, does not have.
+_NOT_IN_BARRACUDA = {"Einsum", "GatherElements", "GatherND", "GreaterOrEqual", "IsInf", "IsNaN", "Mod"}
+
 Dimensions = tuple[int | None, ...]
 
 
@@ -34,6 +40,8 @@ class Contract:
     branches: list[int]
     memory: int
     problems: list[str]
+    versions: list[str] = field(default_factory=list)  # of ML-Agents, that it suits
+    notes: list[str] = field(default_factory=list)
 
 
 def examine(model: onnx.ModelProto) -> Contract:
@@ -53,7 +61,7 @@ def examine(model: onnx.ModelProto) -> Contract:
         *_of_inputs(tensors, sum(branches), sum(memory)),
         *_of_outputs(tensors, sum(continuous), branches, sum(memory)),
     ]
-    return Contract(sensors, sum(continuous), branches, sum(memory), problems)
+    return Contract(sensors, sum(continuous), branches, sum(memory), problems, *_versions(model, tensors))
 
 
 class _Tensors:
@@ -95,6 +103,20 @@ class _Tensors:
             yield f"{name} must have the shape [{listing(size or 'batch' for size in shape)}]"
         elif name in self.inputs and own[0] is not None:
             yield f"the batch of {name} must be left open"
+
+
+def _versions(model: onnx.ModelProto, tensors: _Tensors) -> tuple[list[str], list[str]]:
+    """Return the versions that the model suits, and why it does not suit the others."""
+    nodes = model.graph.node
+    if lacking := _NOT_IN_BARRACUDA.intersection(node.op_type for node in nodes):
+        return [_SENTIS], [f"It does not suit ML-Agents 2, since Barracuda lacks {listing(sorted(lacking))}."]
+    operands = (name for node in nodes if node.op_type == "Gemm" for name in node.input[1:] if name)
+    if any(tensors.constant(name) is None for name in operands):
+        return [_LATER_BARRACUDA, _SENTIS], [
+            f"It does not suit {_BARRACUDA_2_0}: a Gemm has a computed bias or matrix, and such a bias is taken "
+            "there for zeros, with no warning. If it is a clone, export it again."
+        ]
+    return [_BARRACUDA_2_0, _LATER_BARRACUDA, _SENTIS], []
 
 
 def _of_graph(model: onnx.ModelProto) -> Iterator[str]:

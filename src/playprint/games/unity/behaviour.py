@@ -8,7 +8,7 @@ import numpy as np
 
 from playprint.protocols import unity_sensors
 from playprint.protocols.columns import mask_column, named_like
-from playprint.protocols.unity import Message, action_sizes, schema_of
+from playprint.protocols.unity import GAME, Message, action_sizes, schema_of
 from playprint.recordings.schema import Action, Field, Schema, Sensor
 from playprint.support.arrays import Array, Flags, Floats
 from playprint.support.errors import PlayprintError
@@ -25,6 +25,8 @@ class Behaviour:
 
     def __init__(self, name: str, parameters: Message, agent: Message, like: Schema | None) -> None:
         self.name = name
+        # Its clones then repeat whatever the game's own code wrote, such as -1.
+        self.was_recorded_in_unity = like is not None and like.game == GAME
         self.sensors = _sensors(agent, like)
         self.continuous, self.branches = action_sizes(parameters)
         own_schema = schema_of(parameters, self.sensors)

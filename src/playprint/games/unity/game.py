@@ -230,4 +230,4 @@ class _AgentController:
             chosen = player.choose({name: column[0] for name, column in observations.items()}, actions)
         else:
             chosen = player.act(observations, masks)
-        return checked_actions(chosen, actions)
+        return checked_actions(chosen, actions, takes_any_whole=self.behaviour.was_recorded_in_unity)

@@ -51,7 +51,9 @@ def decide(demo: DemoFile, arrays: RecordArrays) -> tuple[str, str | None]:
 def _by_masks(arrays: RecordArrays, rows: Ints) -> str | None:
     same, following = (
         sum(
-            (~allowed[rows, arrays.discrete[rows + shift, branch]]).sum()
+            (
+                ~allowed[rows] & (arrays.discrete[rows + shift, branch, None] == np.arange(allowed.shape[1]))
+            ).sum()
             for branch, allowed in enumerate(arrays.allowed)
         )
         for shift in (0, 1)

@@ -1,6 +1,7 @@
 """A `.demo` file as steps."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -18,9 +19,10 @@ from playprint.protocols.unity import MOST_CHOICES, Message, action_sizes, schem
 from playprint.recordings.schema import Sensor
 from playprint.recordings.tables import as_table
 from playprint.support.arrays import Array, Ints
-from playprint.support.errors import PlayprintError, counted
+from playprint.support.errors import PlayprintError, counted, listing
 
 Item = TypeVar("Item")
+_SAMPLED_FRAMES = 16
 
 
 def read(path: Path, options: ReadOptions) -> Source:
@@ -45,7 +47,7 @@ def read(path: Path, options: ReadOptions) -> Source:
     if not len(rows):
         return Source.holding(str(path), pa.table({}))
 
-    notes = _notes_on_salvage(demo)
+    notes = [*_notes_on_salvage(demo), *_notes_on_branches(demo, arrays)]
     if doubt:
         other = NEXT if chosen == SAME else SAME
         notes.append(
@@ -91,9 +93,9 @@ def _as_arrays(demo: DemoFile, sensors: Sequence[Sensor]) -> RecordArrays:
             raise ValueError(
                 f"it has {len(values)} actions, but the header declares {continuous + len(branches)}"
             )
+        # Unity does not hold a game's own code to the sizes of its branches, so only an absurd value is damage.
         if not (
-            np.isfinite(values).all()
-            and all(-1 < value < size for value, size in zip(values[continuous:], branches, strict=False))
+            np.isfinite(values).all() and all(abs(value) <= MOST_CHOICES for value in values[continuous:])
         ):
             raise ValueError(f"its action, {values}, is out of range")
         return values
@@ -145,14 +147,28 @@ def _table(
 
 
 def _frames(path: Path, demo: DemoFile, sensor: Sensor, place: int, rows: Ints) -> Iterator[Array]:
+    samples = demo.records[:: len(demo.records) // _SAMPLED_FRAMES + 1]
+    planar = None
+    with suppress(ValueError):  # a damaged frame is reported below, with its place
+        planar = unity_sensors.is_planar(sensor, (record.agent.observations[place] for record in samples))
     for row in rows.tolist():
         try:
-            yield unity_sensors.frame(sensor, demo.records[row].agent.observations[place])
+            yield unity_sensors.frame(sensor, demo.records[row].agent.observations[place], planar)
         except ValueError as error:
             raise PlayprintError(
                 f"{path}, record {row + 1}: {error}. "
                 f"Copy the file again, or leave {sensor.column} out of --observations."
             ) from error
+
+
+def _notes_on_branches(demo: DemoFile, arrays: RecordArrays) -> Iterator[str]:
+    _, branches = action_sizes(demo.brain)
+    for branch, (size, values) in enumerate(zip(branches, arrays.discrete.T, strict=True)):
+        if outside := np.setdiff1d(values, np.arange(size)).tolist():
+            yield (
+                f"The game wrote {listing(outside)} into branch {branch}, which is declared as 0 to {size - 1}. "
+                "The values were kept as they are."
+            )
 
 
 def _notes_on_salvage(demo: DemoFile) -> list[str]:
