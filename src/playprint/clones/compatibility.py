@@ -4,14 +4,22 @@ from collections.abc import Mapping, Sequence
 
 from playprint.clones.encoding.actions import ActionEncoder, ActionHead
 from playprint.protocols.labels import label_number
+from playprint.protocols.unity import GAME as UNITY
 from playprint.recordings.schema import Action
 from playprint.support.errors import PlayprintError, listing
 
 
 def require_playable(
-    encoder: ActionEncoder, game: str | None, actions: Sequence[Action], labels: Mapping[str, Sequence[str]]
+    encoder: ActionEncoder,
+    game: str | None,
+    actions: Sequence[Action],
+    labels: Mapping[str, Sequence[str]],
+    learned_in: str | None = None,
 ) -> None:
-    """`labels` has the names of the values, for each of the game's actions that has them."""
+    """`labels` has the names of the values, for each of the game's actions that has them.
+
+    `learned_in` is the game of the clones' recording. Unity takes back whatever a game's own code wrote into a branch.
+    """
     heads = {head.action.name: head for head in encoder.heads}
     if missing := [action.name for action in actions if action.name not in heads]:
         raise PlayprintError(
@@ -20,7 +28,12 @@ def require_playable(
         )
     for action in actions:
         head, own_labels = heads[action.name], labels.get(action.name, ())
-        if _can_take(action, own_labels, head):
+        is_same_branch = (
+            game == learned_in == UNITY and action.is_discrete and head.action.choices == action.choices
+        )
+        if _can_take(action, own_labels, head) or (
+            is_same_branch and all(type(value) is int for value in head.values)
+        ):
             continue
         wanted = f"0 to {action.choices - 1}" if action.choices else "numbers"
         remedy = "Clone a recording of this game."

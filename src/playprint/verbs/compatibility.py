@@ -19,7 +19,11 @@ def clone_players(clones: Clones, names: Sequence[str], game: GameRunner) -> Pla
 
 def bot_players(clones: Clones, bots: Sequence[Bot], game: GameRunner) -> PlayerFactories:
     require_playable(
-        clones.pipeline.action_encoder, game.schema.game, game.schema.actions, game.action_labels
+        clones.pipeline.action_encoder,
+        game.schema.game,
+        game.schema.actions,
+        game.action_labels,
+        clones.schema.game,
     )
     return {str(bot.name): partial(clones.player, bot.who, skill=bot.skill) for bot in bots}
 
