@@ -37,6 +37,8 @@ METAVARS = {
     "video_start": "TIME",
     "path_pattern": "PATTERN",
     "pairing": "WHICH",
+    "format": "SUFFIX",
+    "query": "SQL",
 }
 
 # The help's panels. Any other reading option is under COLUMNS_PANEL, and any other option under "Options".
@@ -45,6 +47,7 @@ PANELS = {
     "Method": ["measure", "divergence", "weighting", "threshold", "scheduler", "seed"],
     "Practice": ["practice_minutes", "practice_steps"],
     "Unity": ["port", "behaviour", "time_scale"],
+    "Files": ["format", "encoding", "columns", "table", "query"],
     "Events, folders, video and Unity": [
         "tick",
         "event_column",
@@ -74,6 +77,9 @@ READING_HELP = {
     "reward_column": "Holds the reward.",
     "terminated_column": "Says that the game ended the episode.",
     "truncated_column": "Says that the episode was cut short.",
+    "success_column": "Says that the episode was won.",
+    "match_column": "Names the match that several players shared.",
+    "seat_column": "Gives the player's place in the match.",
     "event_column": "Says what happened: a press, a release, a sample.",
     "key_column": "Says which input an event is about.",
     "gap": "A silence that ends an episode; 10 by default.",

@@ -26,6 +26,8 @@ def working() -> Iterator[None]:
             yield
     except PlayprintError as error:
         print(f"Error: {printable(str(error))}", file=sys.stderr)
+        for line in getattr(error, "__notes__", ()):
+            print(printable(line), file=sys.stderr)
         raise typer.Exit(BAD_INPUT) from error
 
 

@@ -2,17 +2,23 @@
 
 import glob
 import os
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
-from playprint.formats import kept_options, registry
+from playprint.formats import kept_options, partitions, registry, unpacking
 from playprint.formats.registry import BUILT_IN, FileFormat
 from playprint.recordings.schema import natural_key
 from playprint.support.errors import PlayprintError, suggestion
 
-_SKIPPED_PREFIXES = (".", "__MACOSX", *(prefix for one in BUILT_IN for prefix in one.layout.skipped_prefixes))
+# What systems and programs leave beside the data: hidden files, Office's locks, and Spark's and Delta's records.
+_SKIPPED_PREFIXES = (
+    *(".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini"),
+    *("_delta_log", "_SUCCESS", "_metadata", "_common_metadata", "_temporary", "_committed_", "_started_"),
+    *(prefix for one in BUILT_IN for prefix in one.layout.skipped_prefixes),
+)
 
 
 @dataclass(frozen=True)
@@ -22,6 +28,20 @@ class FoundFile:
     player: str
     label: str  # tells this file from all the others
     is_named: bool  # by the user, and not just found in a folder
+    is_in_players_folder: bool
+    is_format_given: bool
+
+    @property
+    def is_packed(self) -> bool:
+        return self.format is registry.ARCHIVE or (
+            unpacking.is_compressed(self.path) and not self.path.name.lower().endswith(self.format.suffixes)
+        )
+
+    @property
+    def may_be_no_play(self) -> bool:
+        """So it is with a README.txt, or a workbook of notes."""
+        is_doubtful = self.is_packed or self.path.suffix.lower() in self.format.doubtful_suffixes
+        return is_doubtful and not self.is_format_given
 
 
 @dataclass(frozen=True)
@@ -30,9 +50,12 @@ class _SearchHit:
     path: Path  # absolute, as are the others
     root: Path  # the file or folder that the user named
     format: FileFormat
+    is_format_given: bool
 
     @cached_property
     def data_set(self) -> Path | None:
+        if (table := partitions.table_folder(self.path.parent)) != self.path.parent:
+            return table
         return self.format.layout.data_set_folder(self.path)
 
     @cached_property
@@ -45,16 +68,26 @@ class _SearchHit:
         return self.data_set is None and self.root in self.folder.parents
 
 
-def find_files(paths: Sequence[Path]) -> list[FoundFile]:
-    """Name each player after their folder where files are grouped in folders, else after the file."""
+def find_files(
+    paths: Sequence[Path], format_in: Callable[[Path], str | None]
+) -> tuple[list[FoundFile], list[Path]]:
+    """Return the files to read, and the others that the folders hold. `format_in` gives a folder's `--format`.
+
+    Each player is named after their folder where files are grouped in folders, else after the file.
+    """
     by_path: dict[Path, _SearchHit] = {}
+    unread: list[Path] = []
     for root in (match for path in paths for match in _expanded(path)):
-        for path, file_format in _files_under(root):
-            hit = _SearchHit(path, _absolute(path), _absolute(root), file_format)
+        given = format_in(root if root.is_dir() else root.parent)
+        for path, file_format in _files_under(root, registry.by_name(given) if given else None).items():
+            if file_format is None:
+                unread.append(path)
+                continue
+            hit = _SearchHit(path, _absolute(path), _absolute(root), file_format, bool(given))
             by_path.setdefault(hit.path, hit)
     hits = sorted(by_path.values(), key=lambda hit: natural_key(str(hit.path)))
     if not hits:
-        return []
+        return [], unread
 
     top_folders = {hit.folder for hit in hits if not hit.is_in_subfolder}
     folder_names_differ = len({folder.name for folder in top_folders}) == len(top_folders)
@@ -64,18 +97,29 @@ def find_files(paths: Sequence[Path]) -> list[FoundFile]:
         return "/".join(path.parts[common_depth:])
 
     def player(hit: _SearchHit) -> str:
+        if of_partition := partitions.player_of(hit.path.parent):
+            return of_partition
         if hit.is_in_subfolder:
             return hit.format.layout.player(hit.folder.relative_to(hit.root).as_posix())
         if hit.data_set:
             return hit.data_set.name if len(top_folders) == 1 else distinct_part(hit.data_set)
         if len(top_folders) == 1:
-            return hit.path.stem
+            return unpacking.uncompressed_name(hit.path).stem
         return hit.folder.name if folder_names_differ else distinct_part(hit.folder)
 
-    return [
-        FoundFile(hit.given_path, hit.format, player(hit), distinct_part(hit.path), hit.path == hit.root)
+    found = [
+        FoundFile(
+            hit.given_path,
+            hit.format,
+            player(hit),
+            distinct_part(hit.path),
+            is_named=hit.path == hit.root,
+            is_in_players_folder=hit.is_in_subfolder,
+            is_format_given=hit.is_format_given,
+        )
         for hit in hits
     ]
+    return found, sorted(path for path in unread if _absolute(path) not in by_path)
 
 
 def _expanded(path: Path) -> list[Path]:
@@ -94,36 +138,62 @@ def _common_depth(folders: Sequence[Path]) -> int:
     return len(os.path.commonprefix([folder.parts for folder in folders]))  # noqa: RUF071 (whole parts)
 
 
-def _files_under(root: Path) -> list[tuple[Path, FileFormat]]:
+def _files_under(root: Path, given: FileFormat | None) -> dict[Path, FileFormat | None]:
     if root.is_dir():
-        if files := list(_search(root)):
+        files = _in_format(_search(root), given) if given else _search(root)
+        if any(files.values()):
             return files
-        raise PlayprintError(f"{root}: the folder holds no recordings. {registry.what_is_read()}")
+        raise PlayprintError(
+            f"{root}: the folder holds no recordings. {registry.what_is_read()} For other names, give --format."
+        )
     if not root.exists():
         neighbours = [str(path) for path in root.parent.glob("*")]
         raise PlayprintError(
             f"{root}: no such file or folder. Check the path.{suggestion(str(root), neighbours)}"
         )
     for one in BUILT_IN:
-        if main_file := one.layout.main_file(root):
-            return [(main_file, one)]
-    if file_format := _format_of(root, _is_data_set(root.parent)):
-        return [(root, file_format)]
+        if (main_file := one.layout.main_file(root)) and main_file.exists() and not given:
+            return {main_file: one}
+    file_format = _format_of(root, _is_data_set(root.parent))
+    if given and file_format not in (registry.ARCHIVE, registry.VIDEO):
+        return {root: given}
+    if file_format:
+        return {root: file_format}
     raise PlayprintError(
-        f"{root}: the suffix names no known format. {registry.what_is_read()} Rename or export the file."
+        f"{root}: the suffix names no known format. {registry.what_is_read()} "
+        "Name the format with --format, or export the file."
     )
 
 
-def _search(root: Path) -> Iterator[tuple[Path, FileFormat]]:
-    is_data_set = cache(_is_data_set)
+def _search(root: Path) -> dict[Path, FileFormat | None]:
+    """A file that is not to be read has no format."""
+    is_data_set, files = cache(_is_data_set), {}
     for path in root.rglob("*"):
-        if path.name == kept_options.FILE_NAME:
+        is_skipped = any(part.startswith(_SKIPPED_PREFIXES) for part in path.relative_to(root).parts)
+        if is_skipped or path.name == kept_options.FILE_NAME or is_data_set(path.parent.parent):
             continue
         file_format = _format_of(path, is_data_set(path.parent))
-        if file_format is None or is_data_set(path.parent.parent) or not path.is_file():
-            continue
-        if not any(part.startswith(_SKIPPED_PREFIXES) for part in path.relative_to(root).parts):
-            yield path, file_format
+        is_part = is_data_set(path.parent) and not file_format
+        if path.is_file() and not (is_part or any(one.layout.explains(path) for one in BUILT_IN)):
+            files[path] = file_format
+    return files
+
+
+def _in_format(files: dict[Path, FileFormat | None], given: FileFormat) -> dict[Path, FileFormat | None]:
+    """Read the files that have its suffix, or none. Where no file has its suffix, the commonest stands for it."""
+    kept = {path: own if own in (registry.ARCHIVE, registry.VIDEO) else None for path, own in files.items()}
+    suffixes = {path: _suffix(path) for path in files if not kept[path]}
+    chosen = {path for path in suffixes if (own := files[path]) and own.name == given.name}
+    commonest = Counter(sorted(suffixes.values())).most_common(1)
+    wanted = {""} if any(suffixes[path] in given.suffixes for path in chosen) else dict(commonest)
+    chosen |= {path for path, suffix in suffixes.items() if suffix in wanted}
+    return kept | dict.fromkeys(chosen, given)
+
+
+def _suffix(path: Path) -> str:
+    """What follows the dot in a name such as `run.17` is none."""
+    suffix = unpacking.uncompressed_name(path).suffix.lower()
+    return suffix if suffix[1:2].isalpha() else ""
 
 
 def _is_data_set(folder: Path) -> bool:
@@ -134,4 +204,7 @@ def _format_of(path: Path, is_in_data_set: bool) -> FileFormat | None:
     for one in BUILT_IN:
         if one.layout.recognises(path):
             return one
-    return None if is_in_data_set else registry.by_suffix(path)
+    if is_in_data_set:
+        return None
+    inside = registry.by_suffix(unpacking.uncompressed_name(path)) if unpacking.is_compressed(path) else None
+    return registry.by_suffix(path) or (None if inside is registry.VIDEO else inside)

@@ -2,16 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from playprint.formats import kept_options, path_pattern, registry
+from playprint.formats import kept_options, partitions, path_pattern, registry, unpacking
 from playprint.formats.discovery import FoundFile, find_files
 from playprint.formats.ingest.assembly import InputTable
-from playprint.formats.ingest.preparation import prepare
 from playprint.formats.options import ReadOptions
 from playprint.formats.plugins import UnusablePluginError
+from playprint.formats.tables import FileTables
 from playprint.support import progress
 from playprint.support.errors import PlayprintError, counted, listing
 
@@ -20,14 +21,22 @@ from playprint.support.errors import PlayprintError, counted, listing
 class _FileNotes:
     """What the user is told once, after all the files have been read."""
 
+    unread: list[Path]
     unpaired_videos: list[Path]
     option_files: set[Path] = field(default_factory=set)
     unmatched: list[Path] = field(default_factory=list)
     ambiguous: list[str] = field(default_factory=list)
     plugin_errors: list[UnusablePluginError] = field(default_factory=list)
+    failures: dict[Path, PlayprintError] = field(default_factory=dict)
+    of_archives: list[str] = field(default_factory=list)
 
     def sentences(self) -> list[str]:
         notes = []
+        if self.unread:
+            notes.append(f"Not read: {listing(self.unread, 8)}. If that is play, give its --format.")
+        if self.failures:
+            files, first = listing(self.failures, 8), next(iter(self.failures.values()))
+            notes.append(f"Skipped, since it could not be read as play: {files}. {first}")
         if self.unpaired_videos:
             notes.append(f"Skipped, for lack of a log of the same name: {listing(self.unpaired_videos, 3)}.")
         if self.option_files:
@@ -43,63 +52,115 @@ class _FileNotes:
         if self.plugin_errors:
             files = counted(len(self.plugin_errors), "file")
             notes.append(f"Skipped {files} for lack of a working plug-in. {self.plugin_errors[0]}")
-        return notes
+        return notes + self.of_archives
 
 
 def read_paths(
-    paths: Sequence[Path], given: ReadOptions, player_optional: bool
+    paths: Sequence[Path], given: ReadOptions, player_optional: bool, is_unpacked: bool = False
 ) -> tuple[list[InputTable], list[str]]:
     """Return the tables, and notes. The options `given` override those of a `playprint.toml`."""
-    files = find_files(paths)
-    video_of, unpaired_videos = _pair_videos(files)
     nearest_option_file, load_options = cache(kept_options.nearest), cache(kept_options.load)
-    notes = _FileNotes(unpaired_videos)
+
+    def options_in(folder: Path) -> ReadOptions:
+        option_file = nearest_option_file(folder)
+        return (load_options(option_file) if option_file else ReadOptions()) | given
+
+    files, unread = find_files(paths, lambda folder: options_in(folder).get("format"))
+    if is_unpacked:  # an archive within an archive could unpack without end
+        unread += [one.path for one in files if one.is_packed]
+        files = [one for one in files if not one.is_packed]
+    video_of, unpaired_videos = _pair_videos(files)
+    notes = _FileNotes(unread, unpaired_videos)
     tables = []
     for found in progress.tracked("Reading", [one for one in files if not one.format.is_video], len(files)):
-        option_file = nearest_option_file(found.path.parent)
-        options = (load_options(option_file) if option_file else ReadOptions()) | given
-        pattern = options.get("path_pattern")
-        labels = path_pattern.labels(pattern, found.path) if pattern else {}
-        if labels is None and not found.is_named:
-            notes.unmatched.append(found.path)
-            continue
-
-        assert found.format.reader
-        read = found.format.reader()
+        options = options_in(found.path.parent)
         try:
-            source = read(found.path, options)
+            own = _read_file(found, options, given, video_of.get(found.path), player_optional, notes)
         except UnusablePluginError as error:
             if found.is_named:
                 raise
             notes.plugin_errors.append(error)
-            continue
+        except PlayprintError as error:
+            if found.is_named or not found.may_be_no_play:
+                raise
+            notes.failures[found.path] = error
+        else:
+            tables += own
+            if (option_file := nearest_option_file(found.path.parent)) and any(
+                t.options != given for t in own
+            ):
+                notes.option_files.add(option_file)
 
-        if found.format is registry.NATIVE and source.declared:
-            options = given  # Playprint's own files have been through the kept options already.
-        elif option_file:
-            notes.option_files.add(option_file)
-        if labels is None and given.get("path_pattern") and not source.declared:
-            raise PlayprintError(
-                f"{found.path} does not match --path-pattern {pattern!r}. Correct one of them."
-            )
-        if pattern and labels:
-            greedy_labels = path_pattern.labels(pattern, found.path, is_greedy=True) or {}
-            if greedy_labels != labels:
-                notes.ambiguous.append(
-                    f"{found.path} was read as {listing(labels.values())}, not {listing(greedy_labels.values())}"
-                )
-        if source.rows:
-            video = video_of.get(found.path)
-            source = prepare(source, options, labels or {}, video, found.path.stem, player_optional)
-        tables.append(InputTable(source, found.player, found.path.stem, found.label, options))
-
-    if notes.plugin_errors and not tables:
-        raise notes.plugin_errors[0]
+    if not tables and (errors := [*notes.plugin_errors, *notes.failures.values()]):
+        raise errors[0]
     if notes.unmatched and not tables:
         raise PlayprintError(
-            f"No file matches the path pattern {pattern!r}. The files are {listing(notes.unmatched, 3)}."
+            f"No file matches the path pattern {options.get('path_pattern')!r}. "
+            f"The files are {listing(notes.unmatched, 3)}."
         )
     return tables, notes.sentences()
+
+
+def _read_file(
+    found: FoundFile,
+    options: ReadOptions,
+    given: ReadOptions,
+    video: Path | None,
+    player_optional: bool,
+    notes: _FileNotes,
+) -> list[InputTable]:
+    if found.format is registry.ARCHIVE:
+        return _read_archive(found, options, player_optional, notes)
+    plain_path, pattern = unpacking.uncompressed_name(found.path), options.get("path_pattern")
+    labels = path_pattern.labels(pattern, found.path) if pattern else {}
+    if pattern and found.is_packed:
+        labels = path_pattern.labels(pattern, plain_path) or labels
+    if labels is None and not found.is_named:
+        notes.unmatched.append(found.path)
+        return []
+
+    file = FileTables.read(found, options)
+    if found.format is registry.NATIVE and file.is_declared:
+        options = given  # Playprint's own files have been through the kept options already.
+    if labels is None and given.get("path_pattern") and not file.is_declared:
+        raise PlayprintError(f"{found.path} does not match --path-pattern {pattern!r}. Correct one of them.")
+    if pattern and labels:
+        greedy_labels = path_pattern.labels(pattern, plain_path, is_greedy=True) or labels
+        if greedy_labels != labels:
+            notes.ambiguous.append(
+                f"{found.path} was read as {listing(labels.values())}, not {listing(greedy_labels.values())}"
+            )
+    columns = partitions.values_of(found.path.absolute().parent)
+    return file.prepared(options, columns, labels or {}, video, player_optional)
+
+
+def _read_archive(
+    found: FoundFile, options: ReadOptions, player_optional: bool, notes: _FileNotes
+) -> list[InputTable]:
+    """It is read as a folder, and into memory. Messages name the archive, and not where it was unpacked."""
+    with TemporaryDirectory(prefix="playprint-") as scratch:
+        folder = unpacking.unpack(found.path, Path(scratch))
+
+        def renamed(text: object) -> str:
+            return str(text).replace(str(folder), str(found.path))
+
+        try:
+            tables, own_notes = read_paths([folder], options, player_optional, is_unpacked=True)
+            sources = [table.source.in_memory(renamed) for table in tables]
+        except PlayprintError as error:
+            error.args = (renamed(error),)
+            raise
+    notes.of_archives += map(renamed, own_notes)
+    is_one_player = found.is_in_players_folder and "/" not in "".join(table.label for table in tables)
+    return [
+        replace(
+            table,
+            source=source,
+            player=found.player if is_one_player else table.player,
+            label=f"{found.label}/{table.label}",
+        )
+        for table, source in zip(tables, sources, strict=True)
+    ]
 
 
 def _pair_videos(files: Sequence[FoundFile]) -> tuple[dict[Path, Path], list[Path]]:

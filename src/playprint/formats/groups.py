@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from playprint.formats.source import read_text
+from playprint.formats.text import read_text
 from playprint.recordings.recording import Recording
 from playprint.recordings.stretches import renamed
 from playprint.support.errors import PlayprintError, listing

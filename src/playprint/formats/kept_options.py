@@ -9,7 +9,7 @@ import msgspec
 
 from playprint.formats.ingest.roles import plain
 from playprint.formats.options import ReadOptions, checked
-from playprint.formats.source import read_text
+from playprint.formats.text import read_text
 from playprint.support.errors import PlayprintError, suggestion
 from playprint.support.files import written_atomically
 

@@ -21,6 +21,10 @@ class FolderLayout:
         """Return whether the files in the folder and its subfolders are parts of one data set."""
         return False
 
+    def explains(self, path: Path) -> bool:
+        """Return whether the file serves a data set, and so is neither read by itself nor worth a mention."""
+        return False
+
     def main_file(self, path: Path) -> Path | None:
         """Return the file to read if the user names this other part of a data set."""
         return None
@@ -67,6 +71,28 @@ class TorcsLayout(FolderLayout):
 
     def data_set_folder(self, path: Path) -> Path:
         return path.parents[3]
+
+    def explains(self, path: Path) -> bool:
+        return "demo_data" in path.parts and path.suffix.lower() in (".jpg", ".jpeg", ".png")
+
+
+class LeRobotLayout(FolderLayout):
+    """`NAME/data/CHUNK/FILE.parquet`, beside `NAME/meta/info.json`."""
+
+    description = "LeRobot's folders"
+
+    def recognises(self, path: Path) -> bool:
+        data = path.absolute().parent.parent
+        return path.suffix == ".parquet" and data.name == "data" and self._is_data_set(data.parent)
+
+    def explains(self, path: Path) -> bool:
+        return any(one.name == "meta" and self._is_data_set(one.parent) for one in path.absolute().parents)
+
+    def data_set_folder(self, path: Path) -> Path:
+        return path.parents[2]
+
+    def _is_data_set(self, folder: Path) -> bool:
+        return (folder / "meta" / "info.json").is_file() and (folder / "data").is_dir()
 
 
 class AtariLayout(FolderLayout):

@@ -17,6 +17,11 @@ class ReadOptions(TypedDict, total=False):
     globs, as a list or separated by commas; `observations="none"` ignores all observations.
 
     Attributes:
+        format: The files' format, named by its usual suffix, such as "csv". It is for files with another, or none.
+        encoding: Of text files, such as "shift_jis". UTF-8, UTF-16 and Windows-1252 need no mention.
+        columns: The names of the columns, for a CSV file that has no header.
+        table: The sheet of a workbook, or the table of a database. By default, all that have actions are read.
+        query: A SQL query that shapes each file first, as in "SELECT * FROM log WHERE hp > 0".
         tick: Make steps of this many seconds from timed rows. 0 takes unevenly timed rows as they are.
         gap: After this many seconds with no row, a new episode begins.
         time_unit: Of times that are plain numbers: "s", "ms", "us" or "ns".
@@ -35,6 +40,9 @@ class ReadOptions(TypedDict, total=False):
     reward_column: str | None
     terminated_column: str | None
     truncated_column: str | None
+    success_column: str | None
+    match_column: str | None
+    seat_column: str | None
     actions: Names
     observations: Names
     masks: Names
@@ -48,6 +56,11 @@ class ReadOptions(TypedDict, total=False):
     video_start: str | float | None
     path_pattern: str | None
     pairing: str | None
+    format: str | None
+    encoding: str | None
+    columns: Names
+    table: str | None
+    query: str | None
     groups: Any
 
 

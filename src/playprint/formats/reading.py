@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from playprint.formats.folders import read_paths
 from playprint.formats.groups import grouped
 from playprint.formats.ingest.assembly import InputTable, assemble
+from playprint.formats.ingest.first_look import NoActionsError, first_look
 from playprint.formats.ingest.preparation import prepare
 from playprint.formats.options import ReadOptions, checked
 from playprint.formats.readers import arrow_tables
@@ -41,6 +43,27 @@ def read(
 
     paths = [Path(item) for item in items if isinstance(item, str | os.PathLike)]
     try:
+        return _read(items, paths, options, player_optional, keep_repeats)
+    except NoActionsError as error:
+        for line in first_look(error.source, paths, options, partial(_reads, error.source, options)):
+            error.add_note(line)
+        raise
+
+
+def _reads(source: Source, given: ReadOptions, proposed: dict[str, str]) -> bool:
+    """The source has been through any query already."""
+    options = {name: float(value) if name == "tick" else value for name, value in proposed.items()}
+    try:
+        _read([source], [], cast(ReadOptions, {**given, **options, "query": None}), False, True)
+    except PlayprintError:
+        return False
+    return True
+
+
+def _read(
+    items: list[object], paths: list[Path], options: ReadOptions, player_optional: bool, keep_repeats: bool
+) -> Recording:
+    try:
         tables, notes = read_paths(paths, options, player_optional)
     except OSError as error:
         raise PlayprintError(
@@ -60,9 +83,14 @@ def read(
         names.append(source.name)
 
     name = listing(dict.fromkeys(names), limit=3)
+    queries = dict.fromkeys(query for table in tables if (query := table.options.get("query")))
     empty = [table.source.name for table in tables if not table.source.rows]
     if len(empty) == len(tables):
-        raise PlayprintError(f"{name}: empty, with no steps in it. Check the export.")
+        raise PlayprintError(
+            f"{name}: empty, with no steps in it. Check the {'query' if queries else 'export'}."
+        )
+    if queries:
+        notes.append(f"The rows are the result of the query: {listing(queries, 1)}")
     if empty:
         notes.append(f"Skipped as empty: {listing(empty)}.")
     return assemble(name, [table for table in tables if table.source.rows], notes, keep_repeats)

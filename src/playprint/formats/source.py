@@ -2,15 +2,15 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from playprint.formats.options import ReadOptions
 from playprint.recordings.frames import CELL_TYPE, Shape, to_cells
 from playprint.recordings.recording import BATCH_CELLS
 from playprint.recordings.schema import Schema
@@ -18,7 +18,6 @@ from playprint.support.arrays import Array
 from playprint.support.errors import PlayprintError
 
 MOST_COLUMNS = 20_000
-MOST_TEXT_BYTES = 2**30
 
 
 def _row_number(row: int) -> str:
@@ -38,6 +37,8 @@ class Source:
     notes: tuple[str, ...] = ()
     step_seconds: float | None = None
     keys: tuple[str, ...] = ()  # the actions that a log of events has, because they were used in it
+    time_unit: str | None = None  # of times that are plain numbers, if not seconds
+    usual_options: ReadOptions = field(default_factory=ReadOptions)  # which its format implies
 
     @classmethod
     def holding(cls, name: str, table: pa.Table, **details: Any) -> "Source":
@@ -63,6 +64,32 @@ class Source:
 
         added = [pa.field(name, pa.scalar(value).type) for name, value in values.items()]
         return replace(self, columns=pa.schema([*kept, *added]), stream=stream)
+
+    def with_columns(self, arrays: Mapping[str, pa.Array], without: Collection[str] = ()) -> "Source":
+        """Add columns that are held in memory, or replace them. The others are still streamed."""
+        if not arrays:
+            return self
+        fields = {one.name: one for one in self.columns if one.name not in without}
+        fields |= {name: pa.field(name, array.type) for name, array in arrays.items()}
+
+        def stream(columns: Sequence[str]) -> Iterator[pa.Table]:
+            done, streamed = 0, [name for name in columns if name not in arrays]
+            if not streamed:
+                yield pa.table({name: arrays[name] for name in columns})
+                return
+            for table in self.stream(streamed):
+                rows = slice(done, done := done + len(table))
+                yield pa.table(
+                    {name: arrays[name][rows] if name in arrays else table[name] for name in columns}
+                )
+
+        return replace(self, columns=pa.schema(fields.values()), stream=stream)
+
+    def in_memory(self, renamed: Callable[[str], str]) -> "Source":
+        """For a file that is about to be deleted. `renamed` puts the user's path into a message."""
+        loaded = Source.holding(self.name, self.load(self.columns.names)) if self.rows else self
+        notes = tuple(map(renamed, self.notes))
+        return replace(self, name=renamed(self.name), stream=loaded.stream, notes=notes)
 
     def with_frames(self, column: str, shape: Shape, frames: Callable[[], Iterator[Array]]) -> "Source":
         """Add a column that is decoded whenever it is read. `frames` yields one for each row."""
@@ -90,6 +117,14 @@ class Source:
     def column(self, name: str) -> pa.Array:
         return self.load([name])[name].combine_chunks()
 
+    def first_value(self, name: str) -> Any:
+        """Return the first that is not empty, if one comes soon."""
+        cells = next(self.stream([name]))[name].drop_null()[:100].to_pylist()
+        return next((cell for cell in cells if cell != ""), None)
+
+    def fault_in(self, column: str) -> Callable[[int, str], PlayprintError]:
+        return lambda row, problem: self.error(row, column, problem)
+
     def error(self, row: int, column: str, problem: str) -> PlayprintError:
         return PlayprintError(f"{self.name}, {self.place(int(row))}, column {column}: {problem}")
 
@@ -107,20 +142,6 @@ def _require_distinct(name: str, columns: Sequence[str]) -> None:
     if len(set(columns)) < len(columns):
         repeated = Counter(columns).most_common(1)[0][0]
         raise PlayprintError(f"{name}: two columns are named {repeated!r}. Rename or remove one.")
-
-
-def read_text(path: Path) -> str:
-    if path.stat().st_size > MOST_TEXT_BYTES:
-        raise PlayprintError(
-            f"{path}: a text file may have up to {MOST_TEXT_BYTES >> 30} GB. Split it, or save it as Parquet."
-        )
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise PlayprintError(
-            f"{path}, line {line}: this is not UTF-8 text. Save the file as UTF-8."
-        ) from error
 
 
 def abridged(text: object, limit: int = 40) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import pyarrow as pa
 
 from playprint.recordings.batch import Batch
 from playprint.recordings.episodes import Episodes
-from playprint.recordings.schema import KEY_COLUMNS, Schema
+from playprint.recordings.schema import KEY_COLUMNS, Field, Schema
 from playprint.support import progress, upcalls
 from playprint.support.arrays import Ints, offsets
 from playprint.support.errors import counted
@@ -45,6 +46,10 @@ class Recording:
     is_uneven: bool = False  # whether some rows are events at any times, and not steps
     ticks: Mapping[str, float] = field(default_factory=dict)  # of each evenly timed file, or player in one
     named_observations: frozenset[str] = frozenset()  # the columns that the user chose by name
+    # Fields that `batches` can give besides the schema's. They follow from the times and the matches, and serve only
+    # to tell styles apart: clones do not see them, and they are never written.
+    implied: tuple[Field, ...] = ()
+    has_uneven_times: bool = False
 
     @staticmethod
     def from_arrays(
@@ -84,6 +89,10 @@ class Recording:
     @property
     def steps(self) -> int:
         return int(self.episodes.starts[-1])
+
+    @cached_property
+    def fields(self) -> dict[str, Field]:
+        return self.schema.fields | {one.name: one for one in self.implied}
 
     def __repr__(self) -> str:
         return f"<Recording of {counted(len(self.players), 'player')}, {counted(self.steps, 'step')}>"
@@ -127,13 +136,14 @@ class Recording:
 
     def batches(self, names: Iterable[str], lookback: int = 0, title: str = "Reading") -> Iterator[Batch]:
         """Yield the named fields or columns in batches, each led by `lookback` rows of the one before."""
-        known = self.schema.fields
+        known = self.fields
         columns = list(dict.fromkeys(known[name].column if name in known else name for name in names))
         batches = self._batches(columns, lookback)
         return progress.tracked(title, batches, self.steps, lambda batch: len(batch) - batch.carried)
 
     def _batches(self, columns: Sequence[str], lookback: int) -> Iterator[Batch]:
-        width = sum(one.cells for one in self.schema.fields.values() if one.column in columns)
+        wanted = set(columns)
+        width = sum(one.cells for one in self.fields.values() if one.column in wanted)
         size = max(1, min(BATCH_STEPS, BATCH_CELLS // max(width, 1)))
         pending: list[Batch] = []
         carried = rows = 0
@@ -148,7 +158,7 @@ class Recording:
         yield Batch.join(pending, carried)
 
     def _pieces(self, columns: Sequence[str], size: int) -> Iterator[Batch]:
-        fields = self.schema.fields
+        fields = self.fields
         for part in self.parts:
             edges, done = offsets(part.lengths), 0
             for table in part.stream(columns):

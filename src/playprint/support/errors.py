@@ -6,7 +6,10 @@ from typing import SupportsInt
 
 
 class PlayprintError(ValueError):
-    """Input that cannot be used. The message names the file, the place, the cause and the remedy."""
+    """Input that cannot be used. The message names the file, the place, the cause and the remedy.
+
+    Longer help is in its `__notes__`, a line at a time.
+    """
 
 
 def listing(names: Iterable[object], limit: int = 12) -> str:

@@ -8,12 +8,13 @@ from statistics import median
 import numpy as np
 import pyarrow as pa
 
-from playprint.formats.ingest import diagnostics
+from playprint.formats.ingest import cells, diagnostics
+from playprint.formats.ingest.implied import with_implied
 from playprint.formats.ingest.label_normalisation import normalise_labels
 from playprint.formats.ingest.ordering import OrderedSource, put_in_order
 from playprint.formats.ingest.roles import UNUSED, column_named, patterns, plain
 from playprint.formats.ingest.schema_inference import infer_actions, infer_fields, on_similar_labels
-from playprint.formats.options import ReadOptions
+from playprint.formats.options import UNIT_SECONDS, ReadOptions
 from playprint.formats.source import Source
 from playprint.recordings.episodes import Episodes
 from playprint.recordings.recording import LIKE_TICKS, Part, Recording
@@ -25,6 +26,8 @@ from playprint.support.arrays import Ints, offsets
 from playprint.support.errors import PlayprintError, listing
 
 LONG_VECTOR = 1000
+# A vector of actions may be a whole episode if it has many, and more than there are steps, or else too many.
+MANY_ACTIONS, TOO_MANY_ACTIONS = 4, 64
 
 
 @dataclass(frozen=True)
@@ -57,12 +60,7 @@ def assemble(name: str, tables: Sequence[InputTable], notes: Sequence[str], keep
         [f for f in fields if f.column.startswith("act_")], conformed, options
     )
 
-    ordered = [
-        put_in_order(
-            table.source, "s" if table.source.step_seconds else table.options.get("time_unit") or "s"
-        )
-        for table in progress.tracked("Indexing", tables, len(tables))
-    ]
+    ordered = [put_in_order(table.source) for table in progress.tracked("Indexing", tables, len(tables))]
     episodes, first_steps, origins = _index(tables, ordered)
     parts = [
         Part(replace(one, source=source).stream, starts, one.lengths)
@@ -118,6 +116,11 @@ def assemble(name: str, tables: Sequence[InputTable], notes: Sequence[str], keep
         for field in fields
         if field.index == LONG_VECTOR
     ]
+    notes += [
+        cells.on_lists(field.column, "the actions of one step")
+        for field in actions
+        if field.index == max(MANY_ACTIONS, min(int(episodes.starts[-1]), TOO_MANY_ACTIONS))
+    ]
     if partial:
         notes.append(f"Not every file has {listing(partial)}. Only the columns that all have are used.")
     recording = Recording(
@@ -126,12 +129,22 @@ def assemble(name: str, tables: Sequence[InputTable], notes: Sequence[str], keep
         episodes,
         columns,
         parts,
-        tuple(notes),
+        tuple(dict.fromkeys(notes)),
         is_uneven=any(one.step_ranges is None for one in uneven),
         ticks=ticks,
         named_observations=_named_observations(columns, tables),
     )
+    units = [_time_unit(one) for one in ordered] if all(one.is_timed for one in ordered) else None
+    recording = with_implied(recording, units, any(one.is_uneven for one in ordered))
     return recording if keep_repeats else without_repeats(recording, origins)
+
+
+def _time_unit(one: OrderedSource) -> str | None:
+    """A file of Playprint's own keeps the times as they were logged, and says how long a step is in seconds."""
+    stated, logged = one.source.declared and one.source.declared.step_seconds, one.step_seconds
+    if one.source.time_unit or not stated or not logged:
+        return one.source.time_unit
+    return min(UNIT_SECONDS, key=lambda unit: abs(np.log(UNIT_SECONDS[unit] * logged / stated)))
 
 
 def _ticks(one: OrderedSource) -> dict[str, float]:

@@ -195,9 +195,7 @@ def _find_columns(
 
 def _is_text(source: Source, column: str) -> bool:
     values = source.column(column)
-    parsed = text_parsing.parse(
-        values.cast(pa.string()), partial(_fault, source, column), labels_allowed=True
-    )
+    parsed = text_parsing.parse(values.cast(pa.string()), source.fault_in(column), labels_allowed=True)
     return bool(pa.types.is_string(parsed.type))
 
 
@@ -206,16 +204,12 @@ def _is_filled(table: pa.Table, rows: Flags | None, column: str) -> bool:
     return bool(is_filled.any() if rows is None else is_filled[rows].mean() > 0.5)
 
 
-def _fault(source: Source, column: str, row: int, problem: str) -> PlayprintError:
-    return source.error(row, column, problem)
-
-
 def _values(source: Source, column: str) -> tuple[Floats, Array]:
     """Return the column's numbers, and the verbs that it has instead of some."""
     texts = text_parsing.clean_labels(source.column(column))
     verbs = _labels(texts, lambda text: _bare_verb(_as_words(text)))
     numbers = text_parsing.parse(
-        pc.if_else(verbs == OTHER, texts, None), partial(_fault, source, column), labels_allowed=False
+        pc.if_else(verbs == OTHER, texts, None), source.fault_in(column), labels_allowed=False
     )
     if pa.types.is_string(numbers.type) or pa.types.is_nested(numbers.type):
         raise source.error(

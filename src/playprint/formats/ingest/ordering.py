@@ -29,6 +29,7 @@ class OrderedSource:
     step_ranges: Floats | None  # each stretch's first and last step, if the table numbers them
     step_seconds: float | None
     ticks: dict[str, float]  # of each player whose steps are evenly timed, or of "" if it names none
+    is_timed: bool
     is_uneven: bool
     order: Ints | None  # None where the rows are in order already, and so can be streamed
 
@@ -38,18 +39,35 @@ class OrderedSource:
         return iter([self.source.load(columns).take(self.order)])
 
 
-def put_in_order(source: Source, time_unit: str = "s") -> OrderedSource:
+def stretches_of(source: Source) -> tuple[dict[str, pa.DictionaryArray], Ints]:
+    """Return the key columns that it has, and a number for each row's combination of them."""
     keys = {name: _key(source, name) for name in KEY_COLUMNS if name in source.columns.names}
     codes = [key.indices.to_numpy() for key in keys.values()] or [np.zeros(source.rows, dtype=np.int8)]
     openers = np.flatnonzero(changes(*codes))
-    stretch = np.repeat(
-        group_numbers(*(code[openers] for code in codes)), np.diff(openers, append=source.rows)
-    )
-    steps, seconds = _steps_and_seconds(source, time_unit)
-    moments = next((moments for moments in (steps, seconds) if moments is not None), np.arange(source.rows))
+    numbers = group_numbers(*(code[openers] for code in codes))
+    return keys, np.repeat(numbers, np.diff(openers, append=source.rows))
+
+
+def moments_of(source: Source) -> Floats:
+    """Return what orders the rows: their steps, or else their times, or else their places."""
+    if "step" in source.columns.names:
+        return _complete(source, "step", _step_numbers(source))
+    if "time" in source.columns.names:
+        return _complete(source, "time", time_parsing.seconds(source))
+    return np.arange(source.rows, dtype=float)
+
+
+def put_in_order(source: Source) -> OrderedSource:
+    (keys, stretch), moments, names = stretches_of(source), moments_of(source), source.columns.names
+    steps = moments if "step" in names else None
+    seconds = moments if steps is None and "time" in names else None
+    if steps is not None and "time" in names:
+        # The steps give the order, so times that cannot be read cost only the step's duration.
+        with suppress(PlayprintError):
+            seconds = time_parsing.seconds(source)
 
     goes_back = (np.diff(moments) < 0) & (np.diff(stretch) == 0)
-    is_ordered = stretch.max() + 1 == len(openers) and not goes_back.any()
+    is_ordered = stretch.max() + 1 == changes(stretch).sum() and not goes_back.any()
     order = np.arange(source.rows) if is_ordered else np.lexsort((moments, stretch))
     opens = changes(stretch[order])
     starts = np.flatnonzero(opens)
@@ -66,7 +84,7 @@ def put_in_order(source: Source, time_unit: str = "s") -> OrderedSource:
         durations = durations[is_step]
         by_player = _by_player(durations, keys.get("player"), order[1:][is_step])
     ticks = {
-        player: tick for player, own in by_player.items() if not _is_uneven(own) and (tick := _tick(own))
+        player: tick for player, own in by_player.items() if not are_uneven(own) and (tick := _tick(own))
     }
     # Rows that are even for each player, at several rates, are steps all the same.
     has_several_rates = bool(ticks) and len(ticks) == len(by_player)
@@ -78,7 +96,8 @@ def put_in_order(source: Source, time_unit: str = "s") -> OrderedSource:
         step_ranges,
         typical if typical > 0 else None,
         ticks,
-        _is_uneven(durations) and not has_several_rates,
+        seconds is not None,
+        are_uneven(durations) and not has_several_rates,
         None if is_ordered else order,
     )
 
@@ -98,7 +117,7 @@ def _tick(durations: Floats) -> float:
     return float(usual.mean())
 
 
-def _is_uneven(durations: Floats) -> bool:
+def are_uneven(durations: Floats) -> bool:
     """A frame rate that wavers, a pause and a clock too coarse for its steps are all even enough."""
     if len(durations) < 5 or not durations.any():
         return False
@@ -114,19 +133,6 @@ def _key(source: Source, name: str) -> pa.DictionaryArray:
         row = pc.index(column.is_valid(), False).as_py()
         raise source.error(row, name, f"the cell is empty. Give every step its {name}, or remove the row.")
     return pc.dictionary_encode(column.fill_null(""))
-
-
-def _steps_and_seconds(source: Source, unit: str) -> tuple[Floats | None, Floats | None]:
-    names = source.columns.names
-    if "step" not in names:
-        return None, _complete(
-            source, "time", time_parsing.seconds(source, unit)
-        ) if "time" in names else None
-    steps = _complete(source, "step", _step_numbers(source))
-    # The steps give the order, so times that cannot be read cost only the step's duration.
-    with suppress(PlayprintError):
-        return steps, time_parsing.seconds(source, unit) if "time" in names else None
-    return steps, None
 
 
 def _step_numbers(source: Source) -> Floats:

@@ -5,13 +5,16 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from types import MappingProxyType
 from typing import cast
 
 import numpy as np
 import pyarrow as pa
 
 from playprint.formats.ingest import event_pivoting, resampling, time_parsing
-from playprint.formats.ingest.column_types import with_types
+from playprint.formats.ingest.column_types import with_types, with_unpacked_objects
+from playprint.formats.ingest.episode_breaks import with_episodes
+from playprint.formats.ingest.query import queried
 from playprint.formats.ingest.roles import (
     column_named,
     matches,
@@ -21,13 +24,13 @@ from playprint.formats.ingest.roles import (
     with_standard_names,
 )
 from playprint.formats.ingest.video import Video
-from playprint.formats.options import UNIT_SECONDS, ReadOptions
+from playprint.formats.options import ReadOptions
 from playprint.formats.source import Source
 from playprint.support.arrays import Floats
 from playprint.support.errors import PlayprintError
 
 _CLOCKS = re.compile(r"(?:time|timestamp|t|ts|seconds|elapsed)(?:_?\(?(?P<unit>s|sec|seconds|ms|us|ns)\)?)?")
-_UNIT = re.compile(r"(?:_|\b)\(?(ms|us|ns)\)?$")
+_UNIT = re.compile(r"(?:_|\b)\(?(s|ms|us|ns)\)?$")
 _FRAME_SLACK = 0.002  # containers round the times of frames to milliseconds
 
 
@@ -38,13 +41,21 @@ def prepare(
     video: Path | None,
     stem: str,
     player_optional: bool,
+    tables: Mapping[str, Source] = MappingProxyType({}),
 ) -> Source:
-    """`labels` are columns with one value, which the file's path gives."""
+    """`labels` are columns with one value, which the file's path gives. `tables` are all the file's, for a query."""
     source = source.with_constants(labels)
+    if query := options.get("query"):
+        source = queried(source, query, tables)
+        if not source.rows:
+            return source
+    else:
+        options = source.usual_options | options
     options = cast(
         ReadOptions,
         {key: value for key, value in options.items() if key.removesuffix("_column") not in labels},
     )
+    source = with_unpacked_objects(source, options)
     wanted = patterns(options.get("observations"))
     if video and wanted:
         video = video if any(matches("obs_frames", one) for one in wanted) else None
@@ -65,7 +76,7 @@ def prepare(
     if not event and (
         not (is_timed or options.get("event_column")) or (is_steps and not (clock and is_timed))
     ):
-        return with_types(with_standard_names(source, options, player_optional), options)
+        return _typed(source, options, clock, stem, player_optional)
     if options.get("event_column") and not (event or is_steps):
         raise no_such_column(source, "--event-column", options["event_column"] or "")
 
@@ -82,21 +93,37 @@ def prepare(
         else event_pivoting.PivotedEvents(source, options, (), None)
     )
     options = wide.options | {"time_column": clock}
-    typed = with_types(with_standard_names(wide.source, options, player_optional), options)
-    named_unit = _UNIT.search(plain(clock))
-    unit = options.get("time_unit") or (named_unit[1] if named_unit else "s")
+    typed = _typed(wide.source, options, clock, stem, player_optional)
     return replace(
-        _in_steps(typed, unit, wide.video_start, options, Video.open(video) if video else None, stem),
+        _in_steps(typed, wide.video_start, options, Video.open(video) if video else None, stem),
         keys=wide.keys,
     )
 
 
-def _in_steps(
-    source: Source, unit: str, start_row: int | None, options: ReadOptions, video: Video | None, stem: str
+def _typed(
+    source: Source, options: ReadOptions, clock: str | None, stem: str, player_optional: bool
 ) -> Source:
-    seconds, start = _clock(
-        source, unit, start_row, options.get("video_start") if video else None, bool(video)
-    )
+    source = with_types(with_standard_names(source, options, player_optional), options)
+    return with_episodes(_with_time_unit(source, options, clock), stem)
+
+
+def _with_time_unit(source: Source, options: ReadOptions, clock: str | None) -> Source:
+    """It is the option's, or else the one in the column's name. Only without either is it guessed."""
+    if "time" not in source.columns.names:
+        return source
+    named = _UNIT.search(plain(clock or ""))
+    if unit := options.get("time_unit") or (named[1] if named else None):
+        return replace(source, time_unit=unit)
+    if not (unit := time_parsing.guessed_unit(source)):
+        return source
+    note = f"Times were taken to be in {unit}, from their size. --time-unit overrules that."
+    return replace(source, time_unit=unit, notes=(*source.notes, note))
+
+
+def _in_steps(
+    source: Source, start_row: int | None, options: ReadOptions, video: Video | None, stem: str
+) -> Source:
+    seconds, start = _clock(source, start_row, options.get("video_start") if video else None, bool(video))
     tick = options.get("tick") or (video.frame_seconds if video else None)
     span = (start, start + video.seconds) if video else None
     table, notes = resampling.resample(
@@ -109,6 +136,7 @@ def _in_steps(
         frame_shapes=source.frame_shapes,
         notes=(*source.notes, *notes, *(video.notes if video else ())),
         step_seconds=tick,
+        time_unit="s",
     )
     if video:
         moments = table["time"].to_numpy() - start + _FRAME_SLACK
@@ -117,12 +145,12 @@ def _in_steps(
 
 
 def _clock(
-    source: Source, unit: str, start_row: int | None, given: str | float | None, has_video: bool
+    source: Source, start_row: int | None, given: str | float | None, has_video: bool
 ) -> tuple[Floats, float]:
     """Return each row's time in seconds, and the time at which the video began."""
     column = source.column("time")
     is_number = pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
-    seconds = time_parsing.seconds(source, unit)
+    seconds = time_parsing.seconds(source)
     if given is None:
         is_dated = not is_number and bool(re.search(r"\d[-/.]\d+[-/.]\d|[A-Za-z]{3}", str(column[0])))
         if has_video and is_dated and start_row is None:
@@ -132,10 +160,10 @@ def _clock(
         return seconds, 0.0 if start_row is None else float(seconds[start_row])
     try:
         if is_number:
-            return seconds, float(given) * UNIT_SECONDS[unit]
+            return seconds, float(given) * time_parsing.SECONDS_IN[source.time_unit or "s"]
         # Read together, so that both count from the same moment.
         both = pa.concat_arrays([column, pa.array([str(given)]).cast(column.type)])
-        seconds = time_parsing.seconds(Source.holding(source.name, pa.table({"time": both})), unit)
+        seconds = time_parsing.seconds(Source.holding(source.name, pa.table({"time": both})))
     except ValueError as error:
         raise PlayprintError(
             f"--video-start cannot be {given!r}. Spell it like the times in {source.name}."

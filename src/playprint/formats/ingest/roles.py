@@ -2,22 +2,37 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import cast
 
 import pyarrow as pa
 
+from playprint.formats.ingest.first_look import NoActionsError, quoted_columns
 from playprint.formats.options import Names, ReadOptions
-from playprint.formats.source import Source, abridged
+from playprint.formats.source import Source
 from playprint.support.errors import PlayprintError, listing, suggestion
 
 SINGLE_ROLES = ("player", "episode", "step", "time", "session", "level", "reward", "terminated", "truncated")
 PREFIXES = {"actions": "act_", "masks": "mask_", "observations": "obs_"}
 UNUSED = "unused_"
+CARRIED_ROLES = ("success", "match", "seat")  # a column of such a name has the role, and stays as it is
+_SHARING_ROLES = (
+    {"episode", "session", "level", "match"},
+    {"step", "time"},
+    {"player", "seat"},
+    {"reward", "terminated", "success"},
+)
 
 
+class NoSuchColumnError(PlayprintError):
+    pass
+
+
+@lru_cache(2**16)
 def plain(name: str) -> str:
     """Return a column's name without the differences of case and spacing that users do not mean."""
     return re.sub(r"[\s.-]+", "_", unicodedata.normalize("NFKC", name).strip().casefold())
@@ -51,42 +66,57 @@ def column_named(source: Source, name: str) -> str | None:
 
 
 def with_standard_names(source: Source, options: ReadOptions, player_optional: bool) -> Source:
-    renamed = _standard_names(source, options, player_optional)
+    renamed, copies = _standard_names(source, options, player_optional)
     original = {new: old for old, new in renamed.items()}
     if len(original) < len(renamed):
-        twins = [old for old, new in renamed.items() if list(renamed.values()).count(new) > 1]
+        counts = Counter(renamed.values())
+        twins = [old for old, new in renamed.items() if counts[new] > 1]
         raise PlayprintError(
             f"{source.name}: the columns {listing(twins)} mean the same. Rename or remove one."
         )
+    original |= copies
 
     def stream(columns: Sequence[str]) -> Iterator[pa.Table]:
-        for table in source.stream([original[name] for name in columns]):
-            yield table.rename_columns(list(columns))
+        wanted = [original[name] for name in columns]
+        for table in source.stream(list(dict.fromkeys(wanted))):
+            yield table.select(wanted).rename_columns(list(columns))
 
-    columns = pa.schema([(renamed[field.name], field.type) for field in source.columns])
+    columns = pa.schema([(new, source.columns.field(old).type) for new, old in original.items()])
     shapes = {renamed[name]: shape for name, shape in source.frame_shapes.items()}
     return replace(source, columns=columns, stream=stream, frame_shapes=shapes)
 
 
-def _standard_names(source: Source, options: ReadOptions, player_optional: bool) -> dict[str, str]:
+def _standard_names(
+    source: Source, options: ReadOptions, player_optional: bool
+) -> tuple[dict[str, str], dict[str, str]]:
+    """Return each column's new name, and the column for each role that shares one with another."""
     columns: list[str] = source.columns.names
     taken: dict[str, str] = {}
-    asked = {role: cast(str | None, options.get(f"{role}_column")) for role in SINGLE_ROLES}
+    copies: dict[str, str] = {}
+    asked = {
+        role: cast(str | None, options.get(f"{role}_column")) for role in (*SINGLE_ROLES, *CARRIED_ROLES)
+    }
     for role, wanted in asked.items():
         if wanted is None:
             continue
         found = column_named(source, wanted)
         if found in taken:
-            raise PlayprintError(
-                f"{source.name}: {wanted!r} cannot be both {taken[found]} and {role}. Choose one."
-            )
-        if found is not None:
+            if not any({role, taken[found]} <= roles for roles in _SHARING_ROLES):
+                raise PlayprintError(
+                    f"{source.name}: {wanted!r} cannot be both {taken[found]} and {role}. Choose one."
+                )
+            copies[role] = found
+        elif found is not None:
             taken[found] = role
         elif not (source.declared or (role == "player" and player_optional)):
             raise no_such_column(source, f"--{role}-column", wanted)
+    filled = {*taken.values(), *copies}
     for column in columns:
-        if column not in taken and plain(column) in SINGLE_ROLES and plain(column) not in taken.values():
+        if column not in taken and plain(column) in SINGLE_ROLES and plain(column) not in filled:
             taken[column] = plain(column)
+            filled.add(plain(column))
+        elif column not in taken and plain(column) in CARRIED_ROLES and plain(column) in filled:
+            taken[column] = UNUSED + plain(column)
 
     given = {option: patterns(cast(Names, options.get(option))) for option in PREFIXES}
     for option, prefix in PREFIXES.items():
@@ -97,13 +127,17 @@ def _standard_names(source: Source, options: ReadOptions, player_optional: bool)
             chosen = [column for column in free if _serves(column, pattern, prefix)]
             # Naming a column outright overrides a standard name: `--observations level`.
             chosen += [column for column in columns if _is_displaced(column, pattern, taken, asked)]
+            # An object's name stands for all its keys.
+            chosen = chosen or [
+                column for column in free if given[option] and matches(column, f"{pattern}_*")
+            ]
             if given[option] and not chosen:
                 raise no_such_column(source, f"--{option}", pattern)
             taken |= {column: prefix + plain(column).removeprefix(prefix) for column in chosen}
 
     if not any(name.startswith("act_") for name in taken.values()):
-        raise no_actions(source.name, columns)
-    return {column: taken.get(column) or _carried_name(column) for column in columns}
+        raise NoActionsError(source)
+    return {column: taken.get(column) or _carried_name(column) for column in columns}, copies
 
 
 def _serves(column: str, pattern: str, prefix: str) -> bool:
@@ -122,21 +156,9 @@ def _carried_name(column: str) -> str:
     return UNUSED + plain(column) if has_role else column
 
 
-def no_actions(name: str, columns: Iterable[str]) -> PlayprintError:
-    return PlayprintError(
-        f"{name}: no column holds actions. The columns are: {_quoted(columns)}. "
-        "Name the action columns with --actions, or start their names with act_. "
-        "For a log of presses and releases, give --event-column and --tick."
-    )
-
-
-def no_such_column(source: Source, option: str, wanted: str) -> PlayprintError:
+def no_such_column(source: Source, option: str, wanted: str) -> NoSuchColumnError:
     names = source.columns.names
-    return PlayprintError(
+    return NoSuchColumnError(
         f"{source.name}: no column is left that matches {option} {wanted!r}. "
-        f"Choose from {_quoted(names)}.{suggestion(wanted, set(names) - {wanted})}"
+        f"Choose from {quoted_columns(names)}.{suggestion(wanted, set(names) - {wanted})}"
     )
-
-
-def _quoted(columns: Iterable[str]) -> str:
-    return listing(map(abridged, columns), limit=40)

@@ -108,13 +108,14 @@ class _Survey:
 
 def _survey(fields: Sequence[Field], sources: Sequence[Source]) -> list[_Survey]:
     surveys = [_Survey() for _ in fields]
-    columns = list(dict.fromkeys(wanted.column for wanted in fields))
+    columns: dict[str, list[tuple[Field, _Survey]]] = {}
+    for wanted, survey in zip(fields, surveys, strict=True):
+        columns.setdefault(wanted.column, []).append((wanted, survey))
     for source in sources:
         done = 0
-        for table in source.stream(columns):
-            for column in columns:
+        for table in source.stream(list(columns)):
+            for column, own in columns.items():
                 values = table[column].combine_chunks()
-                own = [pair for pair in zip(fields, surveys, strict=True) if pair[0].column == column]
                 if own[0][0].is_label:
                     own[0][1].add(values)
                     continue
@@ -166,6 +167,7 @@ def _forced_kinds(
 
 def _vector_width(name: str, sources: Sequence[Source]) -> int:
     width: int | None = None
+    first = sources[0]
     for source in sources:
         done = 0
         for table in source.stream([name]):
@@ -173,7 +175,7 @@ def _vector_width(name: str, sources: Sequence[Source]) -> int:
             rows = np.flatnonzero(vectors.is_valid().to_numpy(zero_copy_only=False))
             lengths = _lengths(vectors)[rows]
             if width is None and len(rows):
-                width = int(lengths[0])
+                width, first = int(lengths[0]), source
                 if width > LONGEST_VECTOR:
                     problem = (
                         f"a vector may have {LONGEST_VECTOR:,} values, and this has {width:,}. "
@@ -181,12 +183,18 @@ def _vector_width(name: str, sources: Sequence[Source]) -> int:
                     )
                     raise source.error(done + rows[0], name, problem)
             odd = np.flatnonzero(lengths != width)
+            if len(odd) and source is not first and len(odd) == len(rows) and not done:
+                raise PlayprintError(
+                    f"{name} has {counted(width or 0, 'value')} in {first.name}, but {lengths[0]:,} in {source.name}. "
+                    "They seem to be from different builds or games, so read them apart, or leave the column out."
+                )
             if len(odd):
                 raise source.error(
                     done + rows[odd[0]],
                     name,
                     f"the vector has {counted(lengths[odd[0]], 'value')}, but earlier ones have {width}. "
-                    "Pad the vectors to one length, or leave the column out.",
+                    "Pad the vectors to one length, or leave the column out. "
+                    "If each item is a step, give it a row with unnest in --query.",
                 )
             done += len(table)
     return width or 0

@@ -16,6 +16,7 @@ _DATE_AND_CLOCK = (
     r"(?:(?P<hours>\d+):)??(?P<minutes>\d\d?):(?P<seconds>\d\d(?:[.,]\d+)?) ?(?P<half>[AaPp][Mm])?(?:Z| UTC)?$"
 )
 _DAY = 86_400
+SECONDS_IN = UNIT_SECONDS | {"days": _DAY}
 _DATE_FORMS = (
     "%Y %m %d",
     "%d %m %Y",
@@ -29,8 +30,8 @@ _DATE_FORMS = (
 )
 
 
-def seconds(source: Source, unit: str) -> Floats:
-    """Return seconds from any fixed moment, with NaN for empty cells. Plain numbers are in `unit`."""
+def seconds(source: Source) -> Floats:
+    """Return seconds from any fixed moment, with NaN for empty cells."""
     column = source.column("time")
     if pa.types.is_string(column.type):
         for kind in pa.timestamp("ns"), pa.timestamp("ns", "UTC"):
@@ -50,8 +51,23 @@ def seconds(source: Source, unit: str) -> Floats:
     if pa.types.is_temporal(column.type):
         ticks = column.cast(pa.int64())
         return as_numbers(pc.subtract(ticks, pc.min(ticks))) * UNIT_SECONDS[column.type.unit]
-    numbers = as_numbers(column)
-    return numbers * (_DAY if unit == "s" and _are_days(numbers) else UNIT_SECONDS[unit])
+    return as_numbers(column) * SECONDS_IN[source.time_unit or "s"]
+
+
+def guessed_unit(source: Source) -> str | None:
+    """Return the unit of plain numbers that cannot well be seconds: a spreadsheet's days, or Unix time's fractions."""
+    kind = source.columns.field("time").type
+    if not (pa.types.is_integer(kind) or pa.types.is_floating(kind)):
+        return None
+    numbers = as_numbers(next(source.stream(["time"]))["time"].combine_chunks())
+    if _are_days(numbers):
+        return "days"
+    return next((unit for unit in ("ms", "us", "ns") if _is_unix_time(numbers * UNIT_SECONDS[unit])), None)
+
+
+def _is_unix_time(seconds: Floats) -> bool:
+    """From 2001 to 2096."""
+    return bool(((seconds > 1e9) & (seconds < 4e9)).all())
 
 
 def _are_days(numbers: Floats) -> bool:
@@ -97,6 +113,10 @@ def _spelled_seconds(source: Source, texts: pa.Array) -> Floats:
         raise source.error(
             0, "time", f"the dates could be day first or month first, in different orders. {remedy}"
         )
+    if spellings == [""] and clock.max() < _DAY and np.ptp(clock) > 0.9 * _DAY:  # play that ran past midnight
+        ordered = np.sort(clock)
+        gaps = np.diff(ordered)
+        clock = clock + _DAY * (gaps.max() > _DAY / 2) * (clock <= ordered[gaps.argmax()])
     days = min(whole, key=np.ptp)
     return np.asarray((days - days.min())[which] * 86400 + clock)
 

@@ -16,11 +16,11 @@ from playprint.support.errors import PlayprintError
 
 _USUAL_NAMES = {
     "obs": ("observations", "observation", "states", "state", "vector_obs"),
-    "obs_frames": ("visual_obs", "frames", "images", "pixels"),
+    "obs_frames": ("visual_obs", "frames", "images", "image", "pixels"),
     "act": ("actions", "action", "acts"),
     "mask": ("masks", "action_mask", "action_masks"),
     "reward": ("rewards", "rews"),
-    "terminated": ("done", "dones", "terminal", "terminals", "terminations"),
+    "terminated": ("done", "dones", "terminal", "terminals", "terminations", "is_terminal"),
     "truncated": ("timeouts", "truncations"),
     "episode_starts": ("episode_start", "is_first"),
     "player": ("players",),
@@ -33,7 +33,7 @@ def from_arrays(
     name: str, given: Mapping[str, Any], stem: str, reload: Callable[[str], Array] | None = None
 ) -> Source:
     """Episodes are named after `stem`, where flags say when they end. A single value holds for every step."""
-    arrays = {key: _array(name, key, values) for key, values in given.items() if values is not None}
+    arrays = {key: as_array(name, key, values) for key, values in given.items() if values is not None}
     lengths = {key: len(values) for key, values in arrays.items() if values.ndim}
     acted = [key for key in lengths if standard_name(key).startswith("act")] or list(lengths)
     steps = min((lengths[key] for key in acted), default=0)
@@ -43,25 +43,29 @@ def from_arrays(
     screens, notes = {}, []
     for key, values in arrays.items():
         standard = standard_name(key)
-        is_seen = standard.startswith(("obs", "mask"))
+        if standard in columns or standard in screens or f"{standard}_0" in columns:
+            standard = plain(key)
         if not values.ndim:
             values = np.full(steps, values)
-        elif len(values) != steps and not (is_seen and len(values) == steps + 1):
-            if is_seen or standard.startswith("act") or standard in _USUAL_NAMES:
+        elif len(values) != steps and not (is_seen(key) and len(values) == steps + 1):
+            if is_seen(key) or standard.startswith("act") or standard in _USUAL_NAMES:
                 raise PlayprintError(
                     f"{name}: {key} has {len(values):,} rows, but {acted[0]} has {steps:,}. Give a row for each step. "
                     "Observations may have one more at the end."
                 )
             notes.append(f"{name}: {key} was not read, as it has no row for each step.")
             continue
-        if not is_picture(values.shape[1:]):
+        if not values.size:
+            notes.append(f"{name}: {key} was not read, as it is empty.")
+        elif not is_picture(values.shape[1:]):
             columns |= _spread(standard, values[:steps].reshape(steps, -1))
-        elif is_seen:
+        elif is_seen(key) or (values.dtype == np.uint8 and not standard.startswith(("next", "act"))):
             read = partial(reload, key) if reload else partial(np.asarray, values)
-            screens["obs_frames" if standard == "obs" else standard] = (
-                _frames(name, key, values[:steps]).shape[1:],
-                key,
-                read,
+            column = "obs_frames" if standard == "obs" else "obs_" + standard.removeprefix("obs_")
+            screens[column] = _frames(name, key, values[:steps]).shape[1:], key, read
+        else:
+            notes.append(
+                f"{name}: {key} was not read. If it holds frames to observe, call it obs_{standard}."
             )
     columns = _with_episodes(columns, steps, stem)
     try:
@@ -81,7 +85,11 @@ def standard_name(key: str) -> str:
     return _STANDARD.get(plain(key), plain(key))
 
 
-def _array(name: str, key: str, values: Any) -> Array:
+def is_seen(key: str) -> bool:
+    return standard_name(key).startswith(("obs", "mask"))
+
+
+def as_array(name: str, key: str, values: Any) -> Array:
     try:
         array = np.asarray(values)
     except (ValueError, TypeError, RuntimeError) as error:
@@ -93,11 +101,7 @@ def _spread(name: str, rows: Array) -> dict[str, Array]:
     """Unnamed values are numbered, as those of a Gymnasium environment are."""
     if name in ("obs", "act"):
         return {f"{name}_{index}": values for index, values in enumerate(rows.T)}
-    return (
-        {"mask_0" if name == "mask" else name: rows[:, 0] if rows.shape[1] == 1 else rows}
-        if rows.size
-        else {}
-    )
+    return {"mask_0" if name == "mask" else name: rows[:, 0] if rows.shape[1] == 1 else rows}
 
 
 def _with_episodes(columns: dict[str, Array], steps: int, stem: str) -> dict[str, Array]:

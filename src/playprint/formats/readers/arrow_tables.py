@@ -1,5 +1,6 @@
 """Tables that are in memory already: data frames, dicts of columns and other recordings."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Protocol
 
@@ -12,6 +13,8 @@ from playprint.recordings.frames import is_picture
 from playprint.recordings.recording import Recording
 from playprint.recordings.tables import as_column
 from playprint.support.errors import PlayprintError
+
+DEEPEST_NESTING = 32
 
 
 class DataFrame(Protocol):
@@ -58,8 +61,35 @@ def read_recording(recording: Recording) -> Source:
     return Source(recording.name, columns, recording.steps, stream, declared=recording.schema)
 
 
+def flattened_record(
+    record: Mapping[str, Any], prefix: str = "", depth: int = 1
+) -> Iterator[tuple[str, Any]]:
+    """`{"obs": {"x": 1}}` gives `obs_x`."""
+    if depth > DEEPEST_NESTING:
+        raise RecursionError
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from flattened_record(value, f"{prefix}{key}_", depth + 1)
+        else:
+            yield f"{prefix}{key}", value
+
+
+def column_of(values: list[Any]) -> pa.Array:
+    """Keep a column of one type as it is. Mixed types become text, to be read as a CSV's cells are."""
+    kinds = {type(value) for value in values} - {type(None)}
+    if not kinds & {list, tuple, set} and (len(kinds) <= 1 or kinds == {int, float}):
+        try:
+            return pa.array(values)
+        except (pa.ArrowInvalid, OverflowError):
+            pass
+    texts = [one if one is None or isinstance(one, str) else json.dumps(one, default=repr) for one in values]
+    return pa.array(texts, pa.string())
+
+
 def flatten_structs(table: pa.Table) -> pa.Table:
     """Give each member of a struct its own column, and pictures one type."""
+    if all(pa.types.is_primitive(kind) or pa.types.is_string(kind) for kind in table.schema.types):
+        return table
     table = pa.table(list(map(_unwrapped, table.columns)), names=table.column_names)
     while any(pa.types.is_struct(kind) for kind in table.schema.types):
         table = table.flatten()

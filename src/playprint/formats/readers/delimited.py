@@ -2,7 +2,9 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import reduce
 from itertools import islice
 from pathlib import Path
@@ -14,9 +16,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from playprint.formats.ingest.roles import header_score
+from playprint.formats.ingest.roles import header_score, patterns
 from playprint.formats.options import ReadOptions
-from playprint.formats.source import Source, abridged, read_text, require_few_columns
+from playprint.formats.source import Source, abridged, require_few_columns
+from playprint.formats.text import decoded
 from playprint.recordings.schema import Schema
 from playprint.recordings.values import as_matrix, elements, is_vector
 from playprint.support.errors import PlayprintError
@@ -25,37 +28,46 @@ SEPARATORS = ",\t;|"
 HEADER_SEARCH_LINES = 50
 _BLOCK_BYTES = 1 << 24
 _FORMULA = r"^('*[=+@\t\r-])"
+_SPELT_NUMBER = re.compile(r"[+-]?\d[\d.,]*([eE][+-]?\d+)?")
 _NUMBER = r"^[+-]?[0-9.]+([eE][+-]?[0-9]+)?$"
 
 
 def read(path: Path, options: ReadOptions) -> Source:
-    text = read_text(path)
-    if not text.strip():
-        return Source.holding(str(path), pa.table({}))
+    text, notes = decoded(path, options.get("encoding"))
+    source = parse(str(path), text, options, SEPARATORS)
+    return replace(source, notes=(*source.notes, *notes))
+
+
+def parse(name: str, text: str, options: ReadOptions, separators: str) -> Source:
+    if not text.strip(f" \n{separators}"):
+        return Source.holding(name, pa.table({}))
     lines = io.StringIO(text)
     head = list(islice(lines, HEADER_SEARCH_LINES))
     # Rows may hold long vectors, but then the header is short.
-    require_few_columns(
-        path,
-        min(max(map(line.count, SEPARATORS)) for line in head if line.strip())
-        if "".join(head).strip()
-        else 0,
-    )
-    header_row, separator, names = _find_header(head, options)
-    require_few_columns(path, len(names))
-    body = "".join(head[header_row:]) + lines.read() + "\n"
-    table, row_numbers = _parse(path, body, separator, len(names), header_row)
+    widths = [max(map(line.count, separators)) for line in head if line.strip()]
+    require_few_columns(name, min(widths, default=0))
+    if names := patterns(options.get("columns")):
+        first_row, separator = _find_first_row(name, head, separators, names)
+        header_row, rows = first_row - 1, [separator * (len(names) - 1) + "\n", *head[first_row:]]
+    else:
+        header_row, separator, names = _find_header(head, separators, options)
+        rows = head[header_row:]
+    require_few_columns(name, len(names))
+    notes = () if options.get("columns") else _on_missing_header(name, names, options)
+    table, row_numbers = _parse(name, "".join(rows) + lines.read() + "\n", separator, len(names), header_row)
 
     columns = [_unguarded(pc.utf8_trim_whitespace(column)) for column in table.columns]
     filled = [pc.not_equal(column, "") for column in columns]
     kept = np.flatnonzero(reduce(pc.or_, filled).to_numpy())
     named = [
-        (name or f"column_{number + 1}", columns[number].take(kept))
-        for number, name in enumerate(_unguarded(pa.array(names)).to_pylist())
-        if name or pc.any(filled[number]).as_py()
+        (heading or f"column_{number + 1}", columns[number].take(kept))
+        for number, heading in enumerate(_unguarded(pa.array(names)).to_pylist())
+        if heading or pc.any(filled[number]).as_py()
     ]
-    table = pa.table([column for _, column in named], names=[name for name, _ in named])
-    source = Source.holding(str(path), table, place=lambda row: f"row {row_numbers[kept[row]]}", is_text=True)
+    table = pa.table([column for _, column in named], names=[heading for heading, _ in named])
+    source = Source.holding(
+        name, table, place=lambda row: f"row {row_numbers[kept[row]]}", is_text=True, notes=notes
+    )
     _refuse_totals(source, table)
     return source
 
@@ -95,19 +107,51 @@ def _flattened(table: pa.Table, schema: Schema) -> pa.Table:
     return pa.table(columns)
 
 
-def _find_header(lines: list[str], options: ReadOptions) -> tuple[int, str, list[str]]:
+def _find_header(lines: list[str], separators: str, options: ReadOptions) -> tuple[int, str, list[str]]:
     """Return the header's row, separator and names: the first of the fullest lines that look like one."""
     readings = [
         (row, separator, _split(line, separator))
         for row, line in enumerate(lines)
-        for separator in SEPARATORS
+        for separator in separators
     ]
 
-    def merit(reading: tuple[int, str, list[str]]) -> tuple[int, int]:
-        names = reading[2]
-        return max((header_score(name, options) for name in names if name), default=0), sum(map(bool, names))
+    def merit(reading: tuple[int, str, list[str]]) -> tuple[int, int, bool]:
+        names = [name for name in reading[2] if name]
+        score = max((header_score(name, options) for name in names), default=0)
+        return score, len(names), not any(map(_SPELT_NUMBER.fullmatch, names))
 
-    return max(readings, key=merit)
+    best = max(readings, key=merit)
+    # With decimal commas, a row of numbers splits at its commas into more cells than the header has.
+    worded = [one for one in readings if one[1] != "," and merit(one)[1:] > (1, True) and merit(one)[2]]
+    return max(worded, key=merit) if worded and best[1] == "," and merit(best)[::2] == (0, False) else best
+
+
+def _find_first_row(name: str, lines: list[str], separators: str, names: list[str]) -> tuple[int, str]:
+    """For a file with no header. Commas come last, since they may be decimal ones."""
+    for row, line in enumerate(lines):
+        for separator in separators[::-1]:
+            cells = _split(line, separator)
+            if len(cells) == len(names) and any(cells):
+                return row, separator
+    raise PlayprintError(
+        f"{name}: --columns has {len(names)} names, and no row has so many cells. Name each column."
+    )
+
+
+def _on_missing_header(name: str, names: list[str], options: ReadOptions) -> tuple[str, ...]:
+    """It is refused, unless the options name actions among its cells. pandas numbers unnamed columns from 0."""
+    numbers = [one for one in names if _SPELT_NUMBER.fullmatch(one)]
+    are_numbered = numbers == [str(number) for number in range(len(numbers))] and len(numbers) > 1
+    if not numbers or len(numbers) < len(names) / 3 or are_numbered:
+        return ()
+    example = ",".join([*(f"obs_{number}" for number in range(len(names[:40]) - 1)), "act_0"])
+    message = (
+        f"{name}: its header seems to be missing, since the first row holds numbers ({abridged(', '.join(names))}). "
+        f"To keep that row, name the columns in order, as in --columns {example}."
+    )
+    if not any(header_score(one, options) for one in names) and not options.get("query"):
+        raise PlayprintError(message)
+    return () if any(one.casefold().startswith("act_") for one in names) else (message,)
 
 
 def _split(line: str, separator: str) -> list[str]:
@@ -118,7 +162,7 @@ def _split(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def _parse(path: Path, body: str, separator: str, width: int, header_row: int) -> tuple[pa.Table, list[int]]:
+def _parse(path: str, body: str, separator: str, width: int, header_row: int) -> tuple[pa.Table, list[int]]:
     """Return the rows under the header as text, and each one's number as a spreadsheet shows it."""
     skipped: set[int] = set()
     faults: list[str] = []

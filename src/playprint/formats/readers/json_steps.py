@@ -2,30 +2,45 @@
 
 import json
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import msgspec
 import pyarrow as pa
 
+from playprint.formats.ingest.roles import plain
 from playprint.formats.options import ReadOptions
 from playprint.formats.readers import picaboo_json
-from playprint.formats.source import Source, abridged, read_text, require_few_columns
+from playprint.formats.readers.array_episodes import from_episodes
+from playprint.formats.readers.arrays import standard_name
+from playprint.formats.readers.arrow_tables import DEEPEST_NESTING, column_of, flattened_record
+from playprint.formats.source import Source, abridged, require_few_columns
+from playprint.formats.text import decoded
 from playprint.recordings.schema import Schema
 from playprint.support.errors import PlayprintError
 
-DEEPEST_NESTING = 32
 MOST_CELLS = 200_000_000
 _WHITESPACE = " \t\n\r"
-
-Step = dict[str, Any]
+_LISTS_OF_STEPS = ("steps", "frames", "moves", "turns", "ticks", "events", "trajectory", "transitions")
+_PREFIXED = {"obs": "obs_0", "act": "act_0"}
 
 
 def read(path: Path, options: ReadOptions) -> Source:
-    documents, lines = _documents(path)
-    if len(documents) == 1:
-        return _source(path, _steps_of(documents[0]), lambda row: f"record {row + 1}")
-    return _source(path, documents, lambda row: f"line {lines[row]}")
+    text, notes = decoded(path, options.get("encoding"))
+    documents, lines = _documents(path, text)
+    records = _steps_of(documents[0]) if len(documents) == 1 else documents
+    if records and all(map(_is_pair_of_lists, records)):  # as Godot RL Agents records
+        episodes = [{"obs": seen, "act": done} for seen, done in records]
+        source = from_episodes(str(path), {f"{path.stem}/{n}": one for n, one in enumerate(episodes, 1)})
+    elif records and all(map(_is_episode, records)):
+        source = _source(path, _steps_of_episodes(records), lambda row: f"step {row + 1}")
+        notes += (f"{path}: each of its {len(records):,} records was read as an episode.",)
+    elif len(documents) == 1:
+        source = _source(path, records, lambda row: f"record {row + 1}")
+    else:
+        source = _source(path, records, lambda row: f"line {lines[row]}")
+    return replace(source, notes=(*source.notes, *notes))
 
 
 def write(file: BinaryIO, path: Path, schema: Schema, tables: Iterator[pa.Table]) -> None:
@@ -49,9 +64,9 @@ def _write_array(file: BinaryIO, tables: Iterator[pa.Table]) -> None:
     file.write(b"\n]\n")
 
 
-def _documents(path: Path) -> tuple[list[Any], list[int]]:
+def _documents(path: Path, text: str) -> tuple[list[Any], list[int]]:
     """Return each JSON value in the file and the line on which it starts, whatever the suffix."""
-    text, decoder = read_text(path), json.JSONDecoder()
+    decoder = json.JSONDecoder()
     documents: list[Any] = []
     lines: list[int] = []
     position, line = 0, 1
@@ -92,6 +107,44 @@ def _steps_of(document: Any) -> list[Any]:
     return [document]
 
 
+def _is_pair_of_lists(record: Any) -> bool:
+    return isinstance(record, list) and len(record) == 2 and all(isinstance(part, list) for part in record)
+
+
+def _is_episode(record: Any) -> bool:
+    """Whether it is a list of steps, or holds one under a name that says so, or holds lists of actions and rewards."""
+    if isinstance(record, list):
+        return all(isinstance(step, dict) for step in record)
+    if not isinstance(record, dict) or any(
+        plain(key).startswith("act_") or plain(key) == "act" for key in record
+    ):
+        return False
+    lists = {plain(key): value for key, value in record.items() if isinstance(value, list)}
+    return {"actions", "rewards"} <= lists.keys() or any(
+        _is_episode(lists[key]) for key in lists.keys() & _LISTS_OF_STEPS
+    )
+
+
+def _steps_of_episodes(episodes: list[Any]) -> list[Any]:
+    """Of columns, the observations may have one more at the end."""
+    steps = []
+    for number, episode in enumerate(episodes, 1):
+        if isinstance(episode, dict) and [] in map(episode.get, _LISTS_OF_STEPS):
+            continue
+        if isinstance(episode, dict) and isinstance(rewards := episode.get("rewards"), list):
+            episode = {
+                _PREFIXED.get(standard_name(key), standard_name(key)): (
+                    value[:-1] if isinstance(value, list) and len(value) == len(rewards) + 1 else value
+                )
+                for key, value in episode.items()
+            }
+        steps += [
+            step if "episode" in map(plain, step) else {"episode": number} | step
+            for step in _steps_of(episode)
+        ]
+    return steps
+
+
 def _source(path: Path, records: list[Any], place: Callable[[int], str]) -> Source:
     steps = []
     is_match = any(map(picaboo_json.is_frame, records[:1]))
@@ -102,7 +155,7 @@ def _source(path: Path, records: list[Any], place: Callable[[int], str]) -> Sour
                 'Write each step like {"player": "ann", "act_key": "up"}.'
             )
         try:
-            steps.append(dict(_flattened(picaboo_json.as_step(record) if is_match else record, "", 1)))
+            steps.append(dict(flattened_record(picaboo_json.as_step(record) if is_match else record)))
         except ValueError as error:
             raise PlayprintError(
                 f"{path}, {place(row)}: not a frame of Pic-a-boo, as {error}. Correct it."
@@ -119,31 +172,9 @@ def _source(path: Path, records: list[Any], place: Callable[[int], str]) -> Sour
             "Split the file, or keep ids out of its keys."
         )
     try:
-        table = pa.table({name: _column([step.get(name) for step in steps]) for name in names})
+        table = pa.table({name: column_of([step.get(name) for step in steps]) for name in names})
     except UnicodeEncodeError as error:
         raise PlayprintError(
             f"{path}: {abridged(error.object)} holds a broken \\u escape. Correct it."
         ) from error
     return Source.holding(str(path), table, place=place, is_text=True)
-
-
-def _flattened(record: Step, prefix: str, depth: int) -> Iterator[tuple[str, Any]]:
-    if depth > DEEPEST_NESTING:
-        raise RecursionError
-    for key, value in record.items():
-        if isinstance(value, dict):
-            yield from _flattened(value, f"{prefix}{key}_", depth + 1)
-        else:
-            yield prefix + key, value
-
-
-def _column(values: list[Any]) -> pa.Array:
-    """Keep a column of one type as it is. Mixed types become text, to be read as a CSV's cells are."""
-    kinds = {type(value) for value in values} - {type(None)}
-    if list not in kinds and (len(kinds) <= 1 or kinds == {int, float}):
-        try:
-            return pa.array(values)
-        except (pa.ArrowInvalid, OverflowError):
-            pass
-    texts = [value if value is None or isinstance(value, str) else json.dumps(value) for value in values]
-    return pa.array(texts, pa.string())

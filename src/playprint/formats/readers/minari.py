@@ -17,7 +17,8 @@ from PIL import Image
 
 from playprint.formats.layouts import MinariLayout
 from playprint.formats.options import ReadOptions
-from playprint.formats.source import Source, read_text
+from playprint.formats.source import Source
+from playprint.formats.text import read_text
 from playprint.protocols import spaces
 from playprint.recordings.schema import Schema
 from playprint.recordings.tables import as_table

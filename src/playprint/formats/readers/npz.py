@@ -10,7 +10,8 @@ import numpy as np
 import pyarrow as pa
 
 from playprint.formats.options import ReadOptions
-from playprint.formats.readers.arrays import from_arrays, standard_name
+from playprint.formats.readers.array_episodes import from_stored_arrays
+from playprint.formats.readers.arrays import standard_name
 from playprint.formats.source import Source
 from playprint.support.arrays import Array
 from playprint.support.errors import PlayprintError, listing
@@ -38,7 +39,7 @@ def read(path: Path, options: ReadOptions) -> Source:
         raise PlayprintError(
             f"{path}: {listing(pickled)} would have to be unpickled, which is unsafe. Save plain arrays."
         )
-    source = from_arrays(str(path), arrays, path.stem, lambda name: _load(path, name)[0][name])
+    source = from_stored_arrays(str(path), arrays, path.stem, lambda name: _load(path, name)[0][name])
     if not pickled:
         return source
     return replace(

@@ -11,7 +11,8 @@ import pyarrow as pa
 from PIL import Image
 
 from playprint.formats.options import ReadOptions
-from playprint.formats.source import Source, abridged, read_text
+from playprint.formats.source import Source, abridged
+from playprint.formats.text import read_text
 from playprint.recordings.frames import LARGEST_SIDE
 from playprint.recordings.schema import Action, Schema
 from playprint.support.arrays import Array
