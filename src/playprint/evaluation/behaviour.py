@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 
 from playprint.clones.encoding.actions import ActionHead
-from playprint.clones.encoding.geometry import planar_pairs
 from playprint.clones.encoding.pipeline import FeaturePipeline
 from playprint.evaluation.results import ActionHabit, Conduct
+from playprint.features.positions import planar_pairs
 from playprint.recordings.batch import Batch
 from playprint.recordings.recording import Recording
 from playprint.recordings.values import as_numbers, is_at_rest, spelt

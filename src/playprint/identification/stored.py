@@ -20,6 +20,7 @@ from playprint.identification.views.counting import HoldView, StateView, TreeVie
 from playprint.identification.views.cues import CueView
 from playprint.identification.views.derived_columns import DerivedColumns, FrameFeatures
 from playprint.identification.views.ensemble import ViewEnsemble
+from playprint.identification.views.implied_columns import ImpliedColumns
 from playprint.states.exact import ExactStates
 from playprint.states.forest import Forest
 from playprint.states.hsd.design import Design, Level
@@ -63,7 +64,8 @@ TRANSLATION = Translation(
         v1.FieldChannelV1: channels.FieldChannel,
         v1.RoutesV1: Trajectories,
         v1.FrameFeaturesV1: FrameFeatures,
-        v1.DerivedColumnsV1: DerivedColumns,
+        v2.DerivedColumnsV2: DerivedColumns,
+        v2.ImpliedColumnsV2: ImpliedColumns,
         v1.StateCountsV1: StateCounts,
         v1.KnownLevelsV1: KnownLevels,
         v2.CalibrationV2: Calibration,
@@ -82,7 +84,6 @@ TRANSLATION = Translation(
     attributes={
         v1.RoutesV1: {"glances": "components"},
         v1.FrameFeaturesV1: {"routes": "trajectories", "details": "whitening"},
-        v1.DerivedColumnsV1: {"sight": "frame_features"},
         v1.StateCountsV1: {"first_cell": "row_start", "cell": "column"},
         v1.KnownLevelsV1: {"places": "counts"},
     },

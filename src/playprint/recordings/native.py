@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import chain
+from pathlib import Path
 from typing import BinaryIO
 
 import msgspec
@@ -25,6 +26,14 @@ def write(file: BinaryIO, schema: Schema, tables: Iterator[pa.Table]) -> None:
     ) as out:
         for table in chain([first], tables):
             out.write_table(table)
+
+
+def is_native(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return _METADATA_KEY in (pq.read_schema(file).metadata or {})
+    except (OSError, pa.ArrowException):
+        return False
 
 
 def declared_schema(columns: pa.Schema, name: str) -> Schema | None:

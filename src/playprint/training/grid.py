@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from playprint.clones.encoding.geometry import position_pairs
 from playprint.clones.encoding.pipeline import FeaturePipeline
+from playprint.features.positions import position_pairs
 from playprint.recordings.outcomes import EpisodeOutcomes
 from playprint.recordings.recording import Recording
 from playprint.recordings.splits import choose_sample, gather
@@ -23,6 +23,7 @@ FEW_VALUES = 8
 MOST_OWN_FIELDS, MOST_OTHER_FIELDS = 3, 16
 LEAST_CONTROL = 0.15  # the share of the variance in whether a field changes that the player's action explains
 RARELY = 0.05
+_FINENESS = 101  # a field with few values may still have fractions
 LEAST_MILESTONES, LEAST_CORRELATION = 10, 0.2
 EVENTS_IN_VIEW, HORIZON_RANGE = 2, (16, 200)
 
@@ -62,7 +63,9 @@ class Grid:
             return None
         position = max(pairs, key=lambda pair: sum(map(steps.control_of_moves, pair)))
         placed = {field for pair in pairs for field in pair}
-        changing = [field for field in np.flatnonzero(steps.changed.any(axis=0)) if field not in placed]
+        changing = [
+            field for field in np.flatnonzero(steps.changed.any(axis=0)).tolist() if field not in placed
+        ]
         changing.sort(key=steps.control_of_changes, reverse=True)
         own = [
             field
@@ -101,16 +104,15 @@ class Grid:
         """Return shape (steps, tilings). The first tiling is the position and the player's own state."""
         values = np.nan_to_num(raw)
         for field, edges in self.bin_edges.items():
-            values[:, field] = sum(np.searchsorted(edges, values[:, field], side) for side in _SIDES)
+            # From both sides, so that a value on an edge has a bin to itself.
+            values[:, field] = edges.searchsorted(values[:, field]) + edges.searchsorted(
+                values[:, field], "right"
+            )
         hashes = (values * _FINENESS).astype(np.int64) @ self.strides + self.strides.sum(axis=0)
         return np.asarray((hashes >> 12) % TILES, np.int32)
 
     def reaches_milestone(self, before: Floats, after: Floats) -> Flags:
         return _reaches(self.milestones, before, after)
-
-
-_SIDES = ("left", "right")  # so that a value on an edge has a bin to itself
-_FINENESS = 101  # a field with few values may still have fractions
 
 
 def _reaches(milestones: Ints, before: Floats, after: Floats) -> Flags:

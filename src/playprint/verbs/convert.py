@@ -1,3 +1,4 @@
+import os
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -6,7 +7,7 @@ from typing import Unpack
 from playprint.formats import writing
 from playprint.formats.ingest.roles import patterns
 from playprint.formats.options import Names, ReadOptions
-from playprint.formats.reading import Play, read
+from playprint.formats.reading import Play, flattened, read
 from playprint.protocols.picaboo import PAPER_COLUMNS
 from playprint.recordings import native
 from playprint.recordings.pseudonyms import pseudonymised
@@ -40,7 +41,9 @@ def convert(
     path = Path(out)
     kinds = patterns(observe)
     writing.require_format(path, has_frames="pixels" in kinds)
-    protect_inputs([path], play, options)
+    # Earlier output in a folder of play is read with the rest, so replacing it loses nothing.
+    inputs = [one for one in flattened(play) if not (_is_folder(one) and native.is_native(path))]
+    protect_inputs([path], inputs, options)
     require_writable(path, force)
     recording = read(play, options)
     if writing.is_match_file(path) and not set(PAPER_COLUMNS) <= recording.schema.fields.keys():
@@ -53,6 +56,10 @@ def convert(
             recording = pseudonymised(recording, key)
         writing.write(recording, path)
     return summarise(recording)
+
+
+def _is_folder(play: object) -> bool:
+    return isinstance(play, str | os.PathLike) and Path(play).is_dir()
 
 
 def _replayed(recording: Recording, kinds: list[str], folder: Path) -> Recording:

@@ -25,6 +25,7 @@ from playprint.recordings.stretches import only
 from playprint.support.errors import PlayprintError, listing, require_at_least
 from playprint.support.files import PathLike, require_writable
 from playprint.support.workers import spread_over
+from playprint.verbs.outputs import protect_inputs
 from playprint.verbs.reporting import check_report, write_report
 
 if TYPE_CHECKING:
@@ -65,6 +66,7 @@ def playtest(
 
     The other arguments are described in `playprint.verbs`.
     """
+    protect_inputs([out, report], play, options)
     check_report(report, force)
     require_at_least("practice-steps", practice_steps, 0)
     require_at_least("episodes", episodes, 1)

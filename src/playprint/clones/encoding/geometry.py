@@ -3,39 +3,17 @@
 Whether a target is near and straight ahead is hard to learn from its coordinates in a few minutes of play.
 """
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from playprint.features.positions import planar_pairs
 from playprint.support.arrays import Floats, Ints
 
 MAX_VECTORS = 6
 LENGTH_EPSILON = 1e-9  # gives the zero vector a direction of (0, 0)
-_X = re.compile(r"x(?=$|[_\d])")
-
-_COLUMN = re.compile(r"col(umn)?(?=$|[_\d])")
-
-
-def planar_pairs(names: Sequence[str]) -> list[tuple[int, int]]:
-    """Return the indices of each x and its partner: z if there is one, as in Unity and Godot, or else y."""
-    indices = {name: index for index, name in enumerate(names)}
-    pairs = []
-    for name, index in indices.items():
-        candidates = (
-            f"{name[: x.start()]}{letter}{name[x.end() :]}" for x in _X.finditer(name) for letter in "zy"
-        )
-        if partner := next((other for other in candidates if other in indices), None):
-            pairs.append((index, indices[partner]))
-    return pairs
-
-
-def position_pairs(names: Sequence[str]) -> list[tuple[int, int]]:
-    """Return the `planar_pairs`, and then each column with its row."""
-    rows = {index: _COLUMN.sub("row", name) for index, name in enumerate(names) if _COLUMN.search(name)}
-    return planar_pairs(names) + [(index, names.index(row)) for index, row in rows.items() if row in names]
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ class SeatedCast:
         self.deciders = [BatchedClones(clones.pipeline, len(names)) for _ in by_network]
         for decider, own in zip(self.deciders, by_network.values(), strict=True):
             lapses = np.array([cast.lapses.get(name, 0.0) for name in own])
-            decider.use(clones.weights_of(own), routes and routes.steering(lapses))
+            decider.use(clones.weights_of(own), routes.steering(lapses) if routes else None)
         self.actions = len(clones.pipeline.action_encoder.heads)
 
     def act(self, slots: Ints, observed: Columns, masks: Columns, random: np.random.Generator) -> Floats:

@@ -14,8 +14,8 @@ import numpy as np
 import pyarrow as pa
 
 from playprint.clones.collection import Clones
-from playprint.clones.encoding.geometry import position_pairs
 from playprint.evaluation.playtesting.cast import Cast, SeatedCast, rows_of
+from playprint.features.positions import position_pairs
 from playprint.games.rounds import Round, RunningRound
 from playprint.games.simulator import Simulator
 from playprint.recordings.player import Columns

@@ -50,7 +50,7 @@ def with_episodes(source: Source, stem: str) -> Source:
     if opens.sum() == stretch.max() + 1:
         return source
 
-    numbers = np.cumsum(opens)
+    numbers = np.cumsum(opens, dtype=np.int64)
     numbers -= np.maximum.accumulate(np.where(changes(stretch[order]), numbers - 1, 0))
     first = source.column("episode") if "episode" in source.columns.names else stem
     episodes = pc.binary_join_element_wise(first, pa.array(numbers[np.argsort(order)]).cast(pa.string()), "/")

@@ -17,6 +17,7 @@ from playprint.support.errors import PlayprintError, listing
 MOST_COLUMNS_SHOWN, VALUES_SHOWN, SAMPLE_ROWS = 40, 3, 20_000
 MOST_PROPOSED = 12  # actions, or observations
 FEW_VALUES = 32
+TURN_TAKING = 0.2  # the share of rows whose player is not that of the row before
 
 # Names as `_words` gives them, the likeliest first.
 _ID = r"(_?(id|name|no|num|number|index|idx))?"
@@ -80,6 +81,7 @@ def first_look(
 class _Column:
     name: str
     words: str
+    cells: pa.Array
     values: list[str]  # the distinct ones, in the order in which they come
 
     @classmethod
@@ -93,7 +95,7 @@ class _Column:
         else:
             values = [value for value in pc.unique(cells.cast(pa.string()).drop_null()).to_pylist() if value]
         spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)
-        return cls(name, re.sub(r"[\W_]+", "_", spaced).strip("_").casefold(), values)
+        return cls(name, re.sub(r"[\W_]+", "_", spaced).strip("_").casefold(), cells, values)
 
     def described(self) -> str:
         first = [value if len(value) <= 24 else value[:21] + "..." for value in self.values[:VALUES_SHOWN]]
@@ -114,6 +116,8 @@ def _proposal(columns: Sequence[_Column]) -> dict[str, str]:
             free.remove(found)
             if found.name.strip().casefold() != role:
                 options[f"{role}_column"] = found.name
+    if _is_shared(options, columns):
+        options["match_column"] = options.pop("episode_column")
     for column in free:
         is_paired = all(any(map(verb.search, column.values[:FEW_VALUES])) for verb in (_PRESS, _RELEASE))
         if column.words in _EVENT_COLUMNS and is_paired and "left" not in column.values:
@@ -138,6 +142,20 @@ def _proposal(columns: Sequence[_Column]) -> dict[str, str]:
         for option, own in lists.items()
         if own
     }
+
+
+def _is_shared(options: Mapping[str, str], columns: Sequence[_Column]) -> bool:
+    """Whether the column that was taken for the episode names games that several players take turns in."""
+    cells = {column.name: column.cells for column in columns}
+    player = options.get("player_column") or next(
+        (one.name for one in columns if one.words == "player"), None
+    )
+    if not player or "episode_column" not in options:
+        return False
+    is_same_game, is_same_player = (
+        pc.equal(own[1:], own[:-1]) for own in (cells[options["episode_column"]], cells[player])
+    )
+    return bool((pc.mean(pc.and_not(is_same_game, is_same_player)).as_py() or 0) > TURN_TAKING)
 
 
 def _spelt(paths: Sequence[object], options: Mapping[str, Any]) -> str:

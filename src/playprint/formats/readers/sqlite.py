@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 
@@ -32,7 +33,7 @@ def _table(path: Path, name: str) -> Source:
     return Source.holding(f"{path}, table {name}", pa.table(columns, names=names), is_text=True)
 
 
-def _rows(path: Path, query: str) -> tuple[list[str], list[tuple[object, ...]]]:
+def _rows(path: Path, query: str) -> tuple[list[str], list[tuple[Any, ...]]]:
     try:
         with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as database:
             cursor = database.execute(query)

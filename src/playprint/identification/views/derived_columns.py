@@ -9,6 +9,7 @@ import pyarrow as pa
 from playprint.comparison.encoder import Encoder
 from playprint.features import frame_features, history
 from playprint.features.frame_features import Projection, Trajectories, thumbnails
+from playprint.identification.views.implied_columns import ImpliedColumns
 from playprint.recordings.batch import Batch
 from playprint.recordings.recording import Recording
 from playprint.recordings.schema import Field
@@ -75,27 +76,31 @@ class FrameFeatures(msgspec.Struct, frozen=True):
 class DerivedColumns(msgspec.Struct, frozen=True):
     tabular: tuple[str, ...]  # the recording's own observations that are used
     frame_features: FrameFeatures | None
+    implied: ImpliedColumns
 
     @classmethod
     def fit(
         cls, recording: Recording, chosen: Cut, encoder: Encoder, tabular: tuple[str, ...]
     ) -> "DerivedColumns":
+        is_exact = isinstance(encoder.states, ExactStates)
+        implied = ImpliedColumns() if is_exact else ImpliedColumns.fit(recording, chosen, encoder.actions)
         if isinstance(encoder.states, LearnedStates) and encoder.screens:
-            return cls(tabular, FrameFeatures.fit(recording, chosen, *encoder.screens))
-        return cls(tabular, None)
+            return cls(tabular, FrameFeatures.fit(recording, chosen, *encoder.screens), implied)
+        return cls(tabular, None, implied)
 
     def batches(self, recording: Recording, encoder: Encoder) -> Iterator[Batch]:
         """Yield the recording without its frames, and with the derived columns."""
         lookback = history.LOOKBACK + encoder.lookback
         if self.frame_features:
             lookback += frame_features.TEMPO_STEPS
-        for batch in recording.batches([*encoder.fields, *self.tabular], lookback, "Encoding"):
+        names = [*encoder.fields, *self.tabular, *self.implied.available_in(recording)]
+        for batch in recording.batches(names, lookback, "Encoding"):
             derived = self._columns(batch, encoder)
             table = batch.table.drop_columns(list(encoder.screens))
             for name, values in derived.items():
                 table = table.append_column(name, as_column(values))
             fields = {**batch.fields, **{name: Field(name) for name in derived}}
-            yield Batch(table, fields, batch.episode, batch.index, batch.carried)
+            yield self.implied.added_to(Batch(table, fields, batch.episode, batch.index, batch.carried))
 
     def _columns(self, batch: Batch, encoder: Encoder) -> dict[str, Array]:
         states = encoder.states

@@ -1,6 +1,6 @@
 """Which views a game gets, and growing their trees."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count, takewhile
 
@@ -50,11 +50,12 @@ _SYMBOL_PLANS = (
 
 
 def learn_views(
-    context: Context, coder: ContextCoder, player: Ints | None, trees: int, seed: int
+    context: Context, coder: ContextCoder, implied: Sequence[str], player: Ints | None, trees: int, seed: int
 ) -> tuple[View, ...]:
     """Return the views for a sample of play.
 
     Args:
+        implied: Columns of numbers that are no actions, but are watched as an axis is.
         player: Who played each step. Only the trees of a button's presses see it, and with None nothing does.
         trees: The most in one view. With 0, the encoder's own states are all that is used.
     """
@@ -62,6 +63,8 @@ def learn_views(
     channels = find_channels(batch, coder.actions, coder.observations.number_fields)
     if TEMPO in batch.fields:
         channels += FieldChannel.fit(batch, TEMPO)
+
+    channels += [channel for name in implied for channel in FieldChannel.fit(batch, name)]
 
     views: list[View] = []
     if trees:
@@ -90,7 +93,7 @@ def _symbol_plans(context: Context, coder: ContextCoder, has_channels: bool) -> 
 def _channel_plans(channels: list[Channel]) -> Iterator[_TreePlan]:
     trees_each = int(np.clip(TREES_FOR_ALL_CHANNELS // max(len(channels), 1), 2, 12))
     for channel in channels:
-        if isinstance(channel, FieldChannel):
+        if channel.name == TEMPO:
             yield _TreePlan(channel.name, ("seen",), channel, (32, 64, 128, 256))
         elif isinstance(channel, PressChannel):
             yield _TreePlan(channel.name, ("seen",), channel, (4, 8, 16, 32))
@@ -125,7 +128,7 @@ def _state_views(
     """Yield views on each scale of states that the batch has a column for."""
     if beside_trees:
         # Trees see an axis's own past, which states do not, so the states would add nothing on axes.
-        channels = [channel for channel in channels if isinstance(channel, FieldChannel)]
+        channels = [channel for channel in channels if channel.name == TEMPO]
     targets: dict[str, Target] = {"actions": "symbol", **{channel.name: channel for channel in channels}}
     for column in takewhile(context.batch.fields.__contains__, map(state_column, count())):
         states = context.batch.table[column].to_numpy()

@@ -69,12 +69,12 @@ class ViewEnsemble(msgspec.Struct, frozen=True):
         sample = gather(batches or derived.batches(recording, encoder), chosen)
 
         from_frames = [name for name in sample.fields if name.startswith(OBSERVED)]
-        observations = ObservationCoder.fit(sample, [*tabular, *from_frames])
+        observations = ObservationCoder.fit(sample, [*tabular, *from_frames, *derived.implied.situation])
         varying = tuple(name for name in observations.fields if name in tabular)
         coder = ContextCoder.fit(sample, observations, encoder.actions)
         context = coder.encode(sample)
         player = recording.episodes.player[sample.episode]
-        views = learn_views(context, coder, None if blind else player, trees, seed)
+        views = learn_views(context, coder, derived.implied.own_doing, None if blind else player, trees, seed)
         if not blind:
             views = tuple(view.with_dispersion(context, player) for view in views)
         ensemble = cls(msgspec.structs.replace(derived, tabular=varying), coder, views)

@@ -12,6 +12,7 @@ from playprint.features.frame_features import thumbnails
 from playprint.insights.explain import terms
 from playprint.insights.explain.terms import Feature, Outcome, Sample
 from playprint.recordings.batch import Batch
+from playprint.recordings.implied import OTHERS_LAST
 from playprint.recordings.recording import Recording
 from playprint.recordings.splits import SAMPLE_CELLS, SAMPLE_FRAMES, Cut, chosen_rows, even_sample
 from playprint.recordings.units import split_play
@@ -66,16 +67,24 @@ class StepTable:
         ]
         screen = next((field.name for field in fields if field.shape), None)
         names = [field.name for field in fields if not field.shape]
+        others = [
+            field.name
+            for field in recordings[0].implied
+            if field.name.startswith(OTHERS_LAST) and all(field.name in one.fields for one in recordings)
+        ]
         most_steps = min(SAMPLE_FRAMES if screen else MOST_STEPS, SAMPLE_CELLS // len(fields))
         batches, pictures = zip(
-            *(_sampled(one, names, screen, most_steps // len(recordings), seed) for one in recordings),
+            *(
+                _sampled(one, [*names, *others], screen, most_steps // len(recordings), seed)
+                for one in recordings
+            ),
             strict=True,
         )
         sample = Sample(batches)
         actions = [action for action in recordings[0].schema.actions if action.name in names]
 
         seen = [name for name in names if name.startswith("obs_") and name not in set_aside]
-        binned = list(terms.observation_features(sample, seen))
+        binned = list(terms.observation_features(sample, [*seen, *others]))
         if screen:
             binned += terms.scene_features(np.concatenate(pictures), seed)
         observed = len(binned)

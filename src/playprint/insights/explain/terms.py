@@ -10,6 +10,7 @@ import numpy as np
 from playprint.features.coding import NormalScores, Vocabulary
 from playprint.features.frame_features import COMPONENTS, Projection
 from playprint.recordings.batch import Batch
+from playprint.recordings.implied import OTHERS_LAST
 from playprint.recordings.schema import Action
 from playprint.recordings.values import is_at_rest, spelt
 from playprint.support.arrays import Array, Flags, Floats, Hashes, Ints
@@ -91,6 +92,8 @@ class Sample:
 
 
 def plain_name(column: str) -> str:
+    if column.startswith(OTHERS_LAST):
+        return f"the other player's last {plain_name(column.removeprefix(OTHERS_LAST))}"
     name = column.removeprefix("obs_").removeprefix("act_")
     return column if name.isdigit() else name
 

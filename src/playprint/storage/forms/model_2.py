@@ -49,8 +49,19 @@ class CueViewV2(ViewV2, frozen=True, tag="cues"):
 AnyViewV2 = TreeViewV2 | StateViewV2 | HoldViewV2 | CueViewV2
 
 
+class ImpliedColumnsV2(Form, frozen=True):
+    fields: tuple[str, ...]
+    pointers: tuple[tuple[str, str], ...]
+
+
+class DerivedColumnsV2(Form, frozen=True):
+    tabular: tuple[str, ...]
+    frame_features: v1.FrameFeaturesV1 | None
+    implied: ImpliedColumnsV2
+
+
 class ViewEnsembleV2(Form, frozen=True):
-    derived: v1.DerivedColumnsV1
+    derived: DerivedColumnsV2
     coder: v1.ContextCoderV1
     views: tuple[AnyViewV2, ...]
 
@@ -120,6 +131,9 @@ PRIORS_OF_VERSION_1 = PriorsV2(
 def from_version_1(model: v1.ModelV1) -> ModelV2:
     identifier = model.identifier
     ensemble, calibration = identifier.viewer, identifier.calibration
+    derived = DerivedColumnsV2(
+        ensemble.perception.tabular, ensemble.perception.sight, ImpliedColumnsV2((), ())
+    )
     return ModelV2(
         features={
             "hashes": 1,
@@ -138,7 +152,7 @@ def from_version_1(model: v1.ModelV1) -> ModelV2:
         profiles=model.profiles,
         pooled_profiles=model.pooled_profiles,
         identifier=IdentifierV2(
-            ViewEnsembleV2(ensemble.perception, ensemble.coder, tuple(map(_view, ensemble.views))),
+            ViewEnsembleV2(derived, ensemble.coder, tuple(map(_view, ensemble.views))),
             identifier.known,
             identifier.levels,
             CalibrationV2(calibration.weights, calibration.length_power, calibration.level_bonus),
