@@ -102,6 +102,20 @@ def test_bringing_your_own(title, tmp_path, monkeypatch):
     assert expected in follow(text)
 
 
+def test_the_manuals_queries_run():
+    log = {
+        "player": ["a", "b"],
+        "episode": [1, 1],
+        "game": [1, 1],
+        "step": [0, 0],
+        "hp": [3, 4],
+        "act_0": [0, 1],
+    }
+    log |= {"phase": ["play"] * 2, "params": ['{"key": "w"}'] * 2, "moves": [["a"], ["b"]]}
+    queries = re.findall(r"`(SELECT .*?)`", sections("recordings.md")["Shaping a log"])
+    assert [playprint.read(log, query=query).steps for query in queries] == [2] * 5
+
+
 def test_engines(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     playprint.record("picaboo", player="hunter,masher", steps=2000, out="people.parquet")

@@ -120,7 +120,7 @@ class _ImpliedColumns:
         match, player, places = match[order], player[order], np.arange(len(order))
         before = np.maximum.accumulate(np.where(changes(match, moment[order]), places, 0)) - 1
         before_that_player = np.maximum.accumulate(np.where(changes(player), places, 0)) - 1
-        before = np.where(player[before] == player, before_that_player[before], before)
+        before = np.where((before >= 0) & (player[before] == player), before_that_player[before], before)
         found = np.empty(len(order), np.int64)
         found[order] = np.where((before >= 0) & (match[before] == match), order[before], -1)
         return found

@@ -126,7 +126,10 @@ def _refuse_ambiguous_points(texts: pa.Array, fault: Fault) -> None:
 def _are_codes(labels: pa.Array) -> bool:
     """A few tuples of whole numbers, such as (0, 1) for up, are as good as names."""
     distinct = pc.unique(labels.drop_null())
-    return len(distinct) <= FEW_VALUES and not pc.any(pc.match_substring(distinct, ".")).as_py()
+    return (
+        len(distinct) <= FEW_VALUES
+        and not pc.any(pc.match_substring_regex(distinct, r"\.|\d,\d+[,;] ")).as_py()
+    )
 
 
 def _refuse_ambiguous_commas(values: pa.Array, fault: Fault) -> None:
