@@ -154,7 +154,7 @@ def test_columns_that_only_some_files_have_are_set_aside(tmp_path):
         ),
         ("a.json", "[" * 100_000, "too deeply nested"),
         ("a.parquet", "act_key\nup\n", "not readable Parquet"),
-        ("a.xlsx", "", "no known format"),
+        ("a.docx", "", "no known format"),
     ],
     ids=lambda value: value[:24],
 )
