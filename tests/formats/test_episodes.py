@@ -79,9 +79,16 @@ def test_a_unit_that_is_given_is_never_overruled():
 def test_arrays_with_an_axis_of_episodes_or_of_games(tmp_path):
     walks = RANDOM.normal(size=(4, 30, 3)).cumsum(axis=1)
     actions = RANDOM.integers(3, size=(4, 30))
-    expected = playprint.read(saved(tmp_path, obs=walks, actions=actions[..., None])).to_table()
+    expected = playprint.read(
+        saved(tmp_path, obs=walks, actions=actions[..., None], rewards=actions)
+    ).to_table()
     assert expected["act_0"].to_pylist() == actions.ravel().tolist()
-    assert playprint.read(saved(tmp_path, obs=walks.swapaxes(0, 1), actions=actions.T)).to_table() == expected
+    assert (
+        playprint.read(
+            saved(tmp_path, obs=walks.swapaxes(0, 1), actions=actions.T, rewards=actions.T)
+        ).to_table()
+        == expected
+    )
     assert lengths(saved(tmp_path, obs=walks, actions=actions, lengths=[30, 2, 9, 5])) == [30, 2, 9, 5]
     assert lengths(saved(tmp_path, obs=walks, actions=actions, rewards=np.zeros(4))) == [4]
 
@@ -200,3 +207,25 @@ def test_vectors_of_two_builds_name_both_files(tmp_path):
         )
     with pytest.raises(PlayprintError, match=r"new\.jsonl, but 2 in .*old\.jsonl.*read them apart"):
         playprint.read(tmp_path)
+
+
+def test_an_episodes_other_lists_neither_hide_nor_replace_its_steps(tmp_path):
+    nested = [{"steps": [{"act_key": 1}] * steps, "events": [{"died": 1}] * (steps % 2)} for steps in (3, 4)]
+    columns = [{"actions": [1] * steps, "rewards": [0] * steps, "goal": [1, 2]} for steps in (3, 4)]
+    for episodes in nested, columns:
+        assert lengths(written(tmp_path, "a.json", json.dumps(episodes))) == [3, 4]
+    with pytest.raises(PlayprintError, match="is not an object"):
+        playprint.read(written(tmp_path, "a.json", json.dumps([{"steps": [{"act_key": 1}, None]}])))
+
+
+def test_arrays_with_a_row_for_each_step_keep_it(tmp_path):
+    assert lengths(
+        saved(tmp_path, obs=np.zeros((50, 3)), actions=np.zeros((50, 2)), rewards=np.zeros((50, 2)))
+    ) == [50]
+    assert lengths(saved(tmp_path, obs=np.zeros((50, 4, 4)), actions=np.zeros((50, 4)))) == [50]
+
+
+def test_columns_that_only_look_like_breaks():
+    assert lengths({"match": [0, 1, 1, 0, 1, 0], "act_key": [1] * 6}) == [6]
+    assert lengths({"done": [0, 0, 1, 1, 0, 0, 0, 1], "act_key": [1] * 8}) == [4, 4]
+    assert lengths({"time": [0, 0.5, 1, 1.5] * 10, "act_key": [1] * 40}) == [4] * 10

@@ -192,3 +192,29 @@ def test_a_fault_in_an_archive_names_the_archive(tmp_path):
     zipped(STEPS.assign(step=0), tmp_path / "a.zip")
     with pytest.raises(PlayprintError, match=r"a\.zip.day 1\.csv, row 3"):
         playprint.read(tmp_path / "a.zip")
+
+
+@pytest.mark.parametrize("name", ["{}.zip", "{}.xlsx", "{}/date=1/part-0.parquet", "{}/level=a/log.csv"])
+def test_players_whose_files_are_alike_inside_stay_apart(tmp_path, name):
+    for player in "ann", "bob":
+        own, path = pd.DataFrame({"act_key": [player] * 3}), tmp_path / name.format(player)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.suffix == ".xlsx":
+            with pd.ExcelWriter(path) as book:
+                for sheet in "first", "second":
+                    own.to_excel(book, sheet_name=sheet, index=False)
+        else:
+            {".zip": zipped, ".parquet": pd.DataFrame.to_parquet, ".csv": as_text()}[path.suffix](own, path)
+    assert playprint.read(tmp_path).players == ("ann", "bob")
+
+
+def test_given_columns_lose_no_row_and_add_none(tmp_path):
+    with pytest.raises(PlayprintError, match="row 1"):
+        playprint.read(written(tmp_path, "a.csv", "1,2\n1,2,3\n"), columns="obs_a,obs_b,act_c")
+    renamed = playprint.read(written(tmp_path, "a.csv", "a,b\n1,2\n"), columns="obs_a,act_b")
+    assert (renamed.steps, "'a,b' was taken for" in renamed.notes[0]) == (1, True)
+
+
+def test_r_gives_the_rows_names_no_heading(tmp_path):
+    path = written(tmp_path, "a.csv", '"x","key"\n"ann",1,2\n"bob",3,4\n')
+    assert playprint.read(path, player_column="row_name", actions="key").players == ("ann", "bob")

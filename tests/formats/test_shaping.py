@@ -93,3 +93,25 @@ def test_the_first_look_shows_values_and_a_command_that_works(tmp_path, text, op
     assert (first.exit_code, options in command) == (2, True)
     assert any(values in first.stderr for values in ("rock, paper", "KeyDown, KeyUp", "x, y"))
     assert found in CliRunner().invoke(app, shlex.split(command)[1:]).stdout
+
+
+def test_a_query_that_would_shuffle_the_play_is_refused(tmp_path):
+    path, inner = (
+        written(tmp_path, "a.csv", LOG),
+        "SELECT lag(move) OVER (PARTITION BY who) AS act_a, rowid AS n FROM log",
+    )
+    with pytest.raises(PlayprintError, match="may shuffle"):
+        column(path, f"WITH t AS ({inner}) SELECT * FROM t")
+    assert column(path, f"WITH t AS ({inner}) SELECT * FROM t ORDER BY n") == [None, None, "rock", "paper"]
+    assert column(path, f"{inner}; -- as it is") == [None, None, "rock", "paper"]
+
+
+def test_a_query_merges_no_players_and_overwrites_none(tmp_path):
+    path = written(tmp_path, "logs/a.csv", "player,act_a\n1.1,0\n1.10,1\n")
+    assert playprint.read(path, query="SELECT * FROM log").players == ("1.1", "1.10")
+    for _ in range(2):
+        playprint.convert(path.parent, out=path.with_suffix(".parquet"), force=True)
+    with pytest.raises(PlayprintError, match="is an input"):
+        playprint.convert(
+            path.parent, out=path.with_suffix(".parquet"), force=True, query="FROM log WHERE act_a"
+        )

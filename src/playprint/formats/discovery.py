@@ -28,7 +28,7 @@ class FoundFile:
     player: str
     label: str  # tells this file from all the others
     is_named: bool  # by the user, and not just found in a folder
-    is_in_players_folder: bool
+    is_alone: bool  # the only file that is read, so that its parts may be the players
     is_format_given: bool
 
     @property
@@ -54,8 +54,6 @@ class _SearchHit:
 
     @cached_property
     def data_set(self) -> Path | None:
-        if (table := partitions.table_folder(self.path.parent)) != self.path.parent:
-            return table
         return self.format.layout.data_set_folder(self.path)
 
     @cached_property
@@ -97,10 +95,13 @@ def find_files(
         return "/".join(path.parts[common_depth:])
 
     def player(hit: _SearchHit) -> str:
-        if of_partition := partitions.player_of(hit.path.parent):
-            return of_partition
         if hit.is_in_subfolder:
-            return hit.format.layout.player(hit.folder.relative_to(hit.root).as_posix())
+            if (subfolder := partitions.without_partitions(hit.folder.relative_to(hit.root))).parts:
+                return hit.format.layout.player(subfolder.as_posix())
+            # A partition's Parquet files have names that mean nothing.
+            return (
+                hit.root.name if hit.format is registry.NATIVE else unpacking.uncompressed_name(hit.path).stem
+            )
         if hit.data_set:
             return hit.data_set.name if len(top_folders) == 1 else distinct_part(hit.data_set)
         if len(top_folders) == 1:
@@ -114,7 +115,7 @@ def find_files(
             player(hit),
             distinct_part(hit.path),
             is_named=hit.path == hit.root,
-            is_in_players_folder=hit.is_in_subfolder,
+            is_alone=len(hits) == 1,
             is_format_given=hit.is_format_given,
         )
         for hit in hits

@@ -120,6 +120,8 @@ def _read_file(
         return []
 
     file = FileTables.read(found, options)
+    if given.get("table") and found.is_named and "" in file.sources and not file.is_declared:
+        raise PlayprintError(f"{found.path} has no sheets or tables to choose from. Leave out --table.")
     if found.format is registry.NATIVE and file.is_declared:
         options = given  # Playprint's own files have been through the kept options already.
     if labels is None and given.get("path_pattern") and not file.is_declared:
@@ -138,6 +140,12 @@ def _read_archive(
     found: FoundFile, options: ReadOptions, player_optional: bool, notes: _FileNotes
 ) -> list[InputTable]:
     """It is read as a folder, and into memory. Messages name the archive, and not where it was unpacked."""
+    pattern = options.get("path_pattern") or ""
+    labels = (
+        pattern.lower().endswith(found.path.suffix.lower()) and path_pattern.labels(pattern, found.path)
+    ) or {}
+    if labels:
+        options = options | {"path_pattern": None}
     with TemporaryDirectory(prefix="playprint-") as scratch:
         folder = unpacking.unpack(found.path, Path(scratch))
 
@@ -151,12 +159,17 @@ def _read_archive(
             error.args = (renamed(error),)
             raise
     notes.of_archives += map(renamed, own_notes)
-    is_one_player = found.is_in_players_folder and "/" not in "".join(table.label for table in tables)
+    are_players = found.is_alone or any("/" in table.label for table in tables)
+    if not all("player" in source.columns.names for source in sources) and "player" not in labels:
+        named_after = "what is inside" if are_players else "them"
+        notes.of_archives.append(
+            f"The players in archives are named after {named_after}. --path-pattern changes that."
+        )
     return [
         replace(
             table,
-            source=source,
-            player=found.player if is_one_player else table.player,
+            source=source.with_constants(labels),
+            player=table.player if are_players else found.player,
             label=f"{found.label}/{table.label}",
         )
         for table, source in zip(tables, sources, strict=True)

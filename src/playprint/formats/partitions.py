@@ -19,12 +19,7 @@ def values_of(folder: Path) -> dict[str, str]:
     return values_of(folder.parent) | {plain(found[1]): "" if found[2] == _EMPTY else unquote(found[2])}
 
 
-def table_folder(folder: Path) -> Path:
-    """Return the folder that holds all the partitions."""
-    return table_folder(folder.parent) if _PARTITION.fullmatch(folder.name) else folder
-
-
-def player_of(folder: Path) -> str:
-    """For files with no column for that. Partitions such as `agent=dqn` tell players apart, and dates do not."""
-    values = values_of(folder).items()
-    return "/".join(f"{key}={value}" for key, value in values if key not in _NOT_PLAYERS)
+def without_partitions(subfolder: Path) -> Path:
+    """Leave out those that do not tell players apart: `date=2024-05-01` does not, and `agent=dqn` may."""
+    parts = ((part, _PARTITION.fullmatch(part)) for part in subfolder.parts)
+    return Path(*(part for part, found in parts if not (found and plain(found[1]) in _NOT_PLAYERS)))

@@ -93,13 +93,14 @@ class FileTables:
         if faults and not any(source.rows for source in prepared.values()):
             raise faults[next((name for name in by_size if name in faults), next(iter(faults)))]
 
-        notes = []
+        notes, are_players = [], len(prepared) > 1 and found.is_alone
         if len(prepared) > 1 or faults:
             skipped = "".join(f" {name} was not: {error}" for name, error in self.unreadable.items())
             if no_play := [name for name in faults if name not in self.unreadable]:
                 skipped += f" No play was found in {listing(no_play)}."
-            notes.append(f"{found.path}: {listing(prepared)} was read.{skipped} --table chooses one.")
-        are_players = len(prepared) > 1 and not found.is_in_players_folder
+            if are_players and not all("player" in source.columns.names for source in prepared.values()):
+                skipped += " Each is taken for a player."
+            notes.append(f"{found.path}: read {listing(prepared)}.{skipped} --table chooses one.")
         return [
             InputTable(
                 replace(source, notes=(*source.notes, *notes)),

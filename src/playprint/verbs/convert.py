@@ -41,8 +41,12 @@ def convert(
     path = Path(out)
     kinds = patterns(observe)
     writing.require_format(path, has_frames="pixels" in kinds)
-    # Earlier output in a folder of play is read with the rest, so replacing it loses nothing.
-    inputs = [one for one in flattened(play) if not (_is_folder(one) and native.is_native(path))]
+    # Earlier output in a folder of play is read with the rest, and may be replaced if all of it is written again.
+    is_changed = (
+        kinds or pseudonymise or key or any(map(options.get, ("query", "tick", "groups", "path_pattern")))
+    )
+    is_kept = not is_changed and native.is_native(path)
+    inputs = [one for one in flattened(play) if not (is_kept and _is_folder(one))]
     protect_inputs([path], inputs, options)
     require_writable(path, force)
     recording = read(play, options)

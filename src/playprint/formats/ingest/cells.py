@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from playprint.formats.readers.arrow_tables import column_of, flattened_record
 from playprint.formats.source import Source, abridged, require_few_columns
 
+MOST_HELD = 16
 MOST_BUTTONS = 512  # a button's number is under this
 # Unity's (1.0, 2.0), Godot's Vector2(1, 2), .NET's <1, 2>, and Unreal's X=1.0 Y=2.0.
 VECTOR_START = r"^(\[|(vector\d\w?|array|tensor)?\(|<|\(?x=)"
@@ -121,7 +122,7 @@ def on_lists(name: str, reading: str) -> str:
 def _refuse_sequences(source: Source, name: str) -> None:
     for row, cell in _cells(source, name):
         is_nested = any(len(item) > 2 and item.startswith(("(", "[", "{")) for item in cell if item)
-        if is_nested or len(cell) > max(len(set(cell)), 2) + 1:
+        if is_nested or (len(cell) > MOST_HELD and len(set(cell)) < len(cell)):
             raise source.error(row, name, f"{abridged(cell)} is a sequence, and not one action. {_UNNEST}")
 
 

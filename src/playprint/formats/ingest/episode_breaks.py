@@ -7,12 +7,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from playprint.formats.ingest.ordering import are_uneven, moments_of, stretches_of
-from playprint.formats.ingest.roles import column_named, plain
+from playprint.formats.ingest.roles import SINGLE_ROLES, column_named, plain
 from playprint.formats.source import Source
 from playprint.support.arrays import Flags, Floats, Ints, changes, rows_by_group
 from playprint.support.errors import counted
 
-LEAST_RUN = 5  # rows in the usual run; shorter ones are rows in no order
+LEAST_RUN = 3.5  # rows from one step back to the next, on average; rows in no order have 2
+MOSTLY = 0.75
 _ENDS = (
     "terminated",
     "truncated",
@@ -28,25 +29,35 @@ _STARTS = ("is_first", "episode_start", "episode_starts")
 _FLAG_WORDS = {"true": True, "1": True, "1.0": True, "false": False, "0": False, "0.0": False, "": False}
 
 
-def with_episodes(source: Source, stem: str) -> Source:
+def with_episodes(source: Source, stem: str, is_match_given: bool) -> Source:
     """Begin a new episode with each match, after a flag that ends one, and where the clock or the steps start over."""
     names = source.columns.names
     if "episode" in names and "step" in names:
         return source
-    is_named = "episode" in names
-    if not is_named and (match := column_named(source, "match")) and not source.declared:
-        matches = source.column(match)
-        if not (pa.types.is_nested(matches.type) or matches.null_count):
-            source = source.with_columns({"episode": matches.cast(pa.string())})
+    if "episode" not in names and not source.declared:
+        source = _with_matches_as_episodes(source, is_match_given)
 
-    stretch, moments = stretches_of(source)[1], moments_of(source)
-    run = _runs(source, stretch, moments)
+    stretch, moments, notes = stretches_of(source)[1], moments_of(source), list(source.notes)
+    run, is_overlaid = _runs(source, stretch, moments)
     order = np.lexsort((moments, run, stretch))
     opens = changes(stretch[order], run[order])
-    restarts = int(opens.sum() - stretch.max() - 1)
-    for name in names if not is_named else ():
-        if plain(name) in (*_ENDS, *_STARTS) and (flags := _flags(source.column(name))) is not None:
-            opens[1:] |= flags[order][1:] if plain(name) in _STARTS else flags[order][:-1]
+    if restarts := int(opens.sum() - stretch.max() - 1):
+        notes.append(
+            f"{source.name}: its {'steps start' if 'step' in names else 'clock starts'} over "
+            f"{counted(restarts, 'time')}, and each begins a new episode. "
+            "If that is another player, give --player-column."
+        )
+    if is_overlaid:
+        notes.append(
+            f"{source.name}: its times start over with other inputs, which were taken for parts of one episode. "
+            "If they are several, give --episode-column."
+        )
+    for name in [] if "episode" in names else [one for one in names if plain(one) in (*_ENDS, *_STARTS)]:
+        if (flags := _flags(source.column(name))) is not None and flags.any():
+            opens[1:] |= flags[order][1:] if plain(name) in _STARTS else _are_ends(flags[order])
+            if name not in SINGLE_ROLES:
+                notes.append(f"The column {name} was taken to say where episodes begin and end.")
+    source = replace(source, notes=tuple(notes))
     if opens.sum() == stretch.max() + 1:
         return source
 
@@ -54,40 +65,54 @@ def with_episodes(source: Source, stem: str) -> Source:
     numbers -= np.maximum.accumulate(np.where(changes(stretch[order]), numbers - 1, 0))
     first = source.column("episode") if "episode" in source.columns.names else stem
     episodes = pc.binary_join_element_wise(first, pa.array(numbers[np.argsort(order)]).cast(pa.string()), "/")
-    note = (
-        f"{source.name}: its {'steps start' if 'step' in names else 'clock starts'} over "
-        f"{counted(restarts, 'time')}, and each begins a new episode. If that is another player, give --player-column."
-    )
-    return replace(
-        source.with_columns({"episode": episodes}), notes=(*source.notes, *([note] if restarts else []))
-    )
+    return source.with_columns({"episode": episodes})
 
 
-def _runs(source: Source, stretch: Ints, moments: Floats) -> Ints:
-    """Number the runs within each stretch. A stretch whose rows are merely out of order is one run."""
-    run = np.zeros(source.rows, np.int64)
-    if (
-        not ((np.diff(moments) < 0) & (np.diff(stretch) == 0)).any()
-        and changes(stretch).sum() == stretch.max() + 1
-    ):
-        return run
-    is_filled = None
+def _with_matches_as_episodes(source: Source, is_given: bool) -> Source:
+    """A column that is merely called `match`, and keeps going back to earlier values, says something else."""
+    name = column_named(source, "match")
+    if not name or pa.types.is_nested(source.columns.field(name).type) or source.column(name).null_count:
+        return source
+    named = source.with_columns({"episode": source.column(name).cast(pa.string())})
+    stretch = stretches_of(named)[1]
+    visits = changes(stretch[np.argsort(stretches_of(source)[1], kind="stable")]).sum()
+    is_flag = _flags(source.column(name)) is not None and visits > stretch.max() + 1
+    return source if is_flag and not is_given else named
+
+
+def _are_ends(flags: Flags) -> Flags:
+    """For each row but the last. A flag may stay up for some rows, unless episodes of one step are the rule."""
+    return flags[:-1] if flags.mean() > MOSTLY else flags[:-1] & ~flags[1:]
+
+
+def _runs(source: Source, stretch: Ints, moments: Floats) -> tuple[Ints, bool]:
+    """Number the runs within each stretch. A stretch whose rows are merely out of order is one run.
+
+    So is a log of events that is sorted by their kind, where each run has columns of its own. Also say if one is.
+    """
+    run, is_overlaid, is_filled = np.zeros(source.rows, np.int64), False, None
+    goes_back = (np.diff(moments) < 0) & (np.diff(stretch) == 0)
+    if not goes_back.any() and changes(stretch).sum() == stretch.max() + 1:
+        return run, is_overlaid
     for _, rows in rows_by_group(stretch):
         own = moments[rows]
         starts = np.flatnonzero(np.diff(own, prepend=np.inf) < 0)
         # A row that is logged a little late steps back too, but not most of the way.
         starts = starts[(starts == 0) | (own[starts] - own.min() < (own[starts - 1] - own.min()) / 2)]
-        if len(starts) < 2 or np.median(np.diff(starts, append=len(own))) < LEAST_RUN:
-            continue
         numbers = np.searchsorted(starts, np.arange(len(own)), side="right")
+        is_shuffled = (np.diff(own) < 0).mean() > 1 / LEAST_RUN if len(own) > 1 else False
+        if len(starts) < 2 or is_shuffled or not _overlap(own, starts) or _are_even_together(own, numbers):
+            continue
         if is_filled is None:
-            actions = source.load([name for name in source.columns.names if name.startswith("act_")])
-            is_filled = np.column_stack([np.asarray(column.is_valid()) for column in actions.columns])
-        # A log of events may be sorted by their kind, and then each run has inputs of its own.
-        share_an_action = np.logical_or.reduceat(is_filled[rows], starts).sum(axis=0).max() > 1
-        if share_an_action and _overlap(own, starts) and not _are_even_together(own, numbers):
+            features = source.load(
+                [name for name in source.columns.names if name.startswith(("act_", "obs_"))]
+            )
+            is_filled = np.column_stack([np.asarray(column.is_valid()) for column in features.columns])
+        if np.logical_or.reduceat(is_filled[rows], starts).sum(axis=0).max() > 1:
             run[rows] = numbers
-    return run
+        else:
+            is_overlaid = True
+    return run, is_overlaid
 
 
 def _overlap(moments: Floats, starts: Ints) -> bool:

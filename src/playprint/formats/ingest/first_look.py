@@ -15,7 +15,6 @@ from playprint.formats.source import Source, abridged
 from playprint.support.errors import PlayprintError, listing
 
 MOST_COLUMNS_SHOWN, VALUES_SHOWN, SAMPLE_ROWS = 40, 3, 20_000
-MOST_PROPOSED = 12  # actions, or observations
 FEW_VALUES = 32
 TURN_TAKING = 0.2  # the share of rows whose player is not that of the row before
 
@@ -138,9 +137,7 @@ def _proposal(columns: Sequence[_Column]) -> dict[str, str]:
     )
     lists = {"actions": actions, "observations": [column for column in features if column not in actions]}
     return options | {
-        option: ",".join(column.pattern for column in own[:MOST_PROPOSED])
-        for option, own in lists.items()
-        if own
+        option: ",".join(column.pattern for column in own) for option, own in lists.items() if own
     }
 
 

@@ -46,7 +46,7 @@ def prepare(
     """`labels` are columns with one value, which the file's path gives. `tables` are all the file's, for a query."""
     source = source.with_constants(labels)
     if query := options.get("query"):
-        source = queried(source, query, tables)
+        source = queried(source, query, options, tables)
         if not source.rows:
             return source
     else:
@@ -104,7 +104,7 @@ def _typed(
     source: Source, options: ReadOptions, clock: str | None, stem: str, player_optional: bool
 ) -> Source:
     source = with_types(with_standard_names(source, options, player_optional), options)
-    return with_episodes(_with_time_unit(source, options, clock), stem)
+    return with_episodes(_with_time_unit(source, options, clock), stem, bool(options.get("match_column")))
 
 
 def _with_time_unit(source: Source, options: ReadOptions, clock: str | None) -> Source:

@@ -1,18 +1,22 @@
 """Shaping a table with the user's own SQL, which DuckDB runs with no access to files or the network."""
 
+import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from playprint.formats.ingest import text_parsing
 from playprint.formats.ingest.first_look import quoted_columns
+from playprint.formats.ingest.roles import column_named
+from playprint.formats.options import ReadOptions
 from playprint.formats.readers.arrow_tables import flatten_structs
 from playprint.formats.source import Source
+from playprint.recordings.schema import KEY_COLUMNS
 from playprint.support.errors import PlayprintError
 
 TABLE = "log"
@@ -27,10 +31,10 @@ _SETTINGS: dict[str, Any] = {
     "threads": 1,
 }
 _LOCK = "SET enable_external_access = false; SET lock_configuration = true"
-_REORDERS = re.compile(r"\b(over|join|qualify|select\b.*\bselect)\b", re.IGNORECASE | re.DOTALL)
+_REORDERS = re.compile(r"\b(over|join|distinct|group by|union(?! all)|pivot)\b", re.IGNORECASE)
 
 
-def queried(source: Source, query: str, others: Mapping[str, Source]) -> Source:
+def queried(source: Source, query: str, options: ReadOptions, others: Mapping[str, Source]) -> Source:
     """The source is the table `log`. `others` are the file's sheets or tables, by name."""
     import duckdb
 
@@ -45,8 +49,9 @@ def queried(source: Source, query: str, others: Mapping[str, Source]) -> Source:
             tables = {name: one for name, one in others.items() if name.casefold() != TABLE and one.columns}
             for name, one in (tables | {TABLE: source}).items():
                 quoted = name.replace('"', '""')
-                database.from_arrow(_typed(one)).create(f'"{quoted}"')
-            table = _result(source.name, _in_order_of_rows(database, query))
+                database.from_arrow(_typed(one, options)).create(f'"{quoted}"')
+            ordered = _in_order_of_rows(database, query)
+            table = _result(source.name, database.sql(query) if ordered is None else ordered)
     except (duckdb.Error, pa.ArrowException) as error:
         cause = " ".join(str(error).partition("\n\nLINE")[0].split()).rstrip(".")
         raise PlayprintError(
@@ -54,6 +59,11 @@ def queried(source: Source, query: str, others: Mapping[str, Source]) -> Source:
             f"and its columns are {quoted_columns(source.columns.names)}."
         ) from error
     result = Source.holding(source.name, table, place=_place, is_text=True)
+    if ordered is None and not _with_roles(result, options, ("step", "time")):
+        raise PlayprintError(
+            f"{source.name}: --query may shuffle the rows, and gives no step or time to order them by. "
+            f'Select "rowid AS step" from {TABLE} too, or end it with ORDER BY.'
+        )
     return replace(
         result,
         declared=source.declared,
@@ -71,15 +81,21 @@ def _place(row: int) -> str:
 
 
 def _in_order_of_rows(database: Any, query: str) -> Any:
-    """Windows and joins shuffle rows, whose order may be all that tells the order of play."""
+    """Windows, joins and groups shuffle rows. Return None if their order cannot be put back."""
     import duckdb
 
-    if _REORDERS.search(query) and "unnest" not in query.casefold():
-        for alias in TABLE, *re.findall(rf"\b{TABLE}\s+(?:as\s+)?(\w+)", query, re.IGNORECASE)[:1]:
-            # This fails where the query has an order of its own, or has no row for each of the log's.
-            with suppress(duckdb.ParserException, duckdb.BinderException):
-                return database.sql(f"{query.rstrip().rstrip(';')}\nORDER BY {alias}.rowid")
-    return database.sql(query)
+    relation = database.sql(query)
+    tree = json.loads(database.execute("SELECT json_serialize_sql(?)", [query]).fetchall()[0][0])
+    modifiers = [
+        one["type"] for statement in tree.get("statements", ()) for one in statement["node"]["modifiers"]
+    ]
+    if "ORDER_MODIFIER" in modifiers or not _REORDERS.search(spelt := relation.sql_query()):
+        return relation
+    aliases = re.findall(rf'\b{TABLE}"?\s+(?:as\s+)?(\w+)', spelt, re.IGNORECASE)
+    for alias in [] if "unnest" in spelt.casefold() else [TABLE, *aliases[:1]]:
+        with suppress(duckdb.ParserException, duckdb.BinderException):
+            return database.sql(f"{spelt} ORDER BY {alias}.rowid")
+    return None
 
 
 def _result(name: str, relation: Any) -> pa.Table:
@@ -96,7 +112,12 @@ def _result(name: str, relation: Any) -> pa.Table:
     return pa.table(columns, names=table.column_names)
 
 
-def _typed(source: Source) -> pa.Table:
+def _with_roles(source: Source, options: ReadOptions, roles: Sequence[str]) -> set[str]:
+    wanted = (cast(str | None, options.get(f"{role}_column")) or role for role in roles)
+    return {found for name in wanted if (found := column_named(source, name))}
+
+
+def _typed(source: Source, options: ReadOptions) -> pa.Table:
     """Text becomes what it spells, unless that is in doubt or would change a name such as 007."""
     table = source.load(source.columns.names)
     if not source.is_text:
@@ -104,9 +125,11 @@ def _typed(source: Source) -> pa.Table:
     columns = {name: table[name].combine_chunks() for name in table.column_names}
     texts = {name: column for name, column in columns.items() if pa.types.is_string(column.type)}
     has_decimal_commas = text_parsing.has_decimal_commas(texts.values())
+    keys = _with_roles(source, options, (*KEY_COLUMNS, "match"))
     for name, column in texts.items():
         columns[name] = text_parsing.clean_labels(column)
-        if not pc.any(pc.match_substring_regex(column, r"^0\d|^\d{20}")).as_py():
+        lossy = r"\D|^0\d|^\d{19}" if name in keys else r"^0\d|^\d{20}"
+        if not pc.any(pc.match_substring_regex(column, lossy)).as_py():
             with suppress(PlayprintError):
                 parsed = text_parsing.parse(column, source.fault_in(name), False, has_decimal_commas)
                 columns[name] = columns[name] if pa.types.is_null(parsed.type) else parsed

@@ -194,7 +194,7 @@ def _vector_width(name: str, sources: Sequence[Source]) -> int:
                     name,
                     f"the vector has {counted(lengths[odd[0]], 'value')}, but earlier ones have {width}. "
                     "Pad the vectors to one length, or leave the column out. "
-                    "If each item is a step, give it a row with unnest in --query.",
+                    "In --query, unnest gives each item a step, and a cast to VARCHAR[] makes them held buttons.",
                 )
             done += len(table)
     return width or 0

@@ -11,6 +11,7 @@ from playprint.formats.source import Source
 from playprint.support.arrays import Array, Ints
 from playprint.support.errors import PlayprintError, counted
 
+FEW_ACTIONS = 8
 SMOOTHER = 0.7  # how much less observations must change along an axis, for it to be taken for time
 _CUTS, _LENGTHS = ("indices", "episode_ends"), ("lengths", "episode_lengths", "ep_lens", "traj_lengths")
 
@@ -69,16 +70,14 @@ def _numbered(stem: str, episodes: list[dict[str, Array]]) -> dict[str, dict[str
 
 
 def _has_two_leading_axes(arrays: Mapping[str, Array], actions: Array) -> bool:
-    """A reward or a flag has one number a step, and so settles it. Else the observations must agree."""
+    """The observations and any rewards must have them too. With no rewards, a few columns are a step's actions."""
     if actions.ndim < 2 or actions.shape[1] == 1:
         return False
-    for key, values in arrays.items():
-        if standard_name(key) == "reward" and values.ndim:
-            return bool(values.shape[:2] == actions.shape[:2])
     seen = [values for key, values in arrays.items() if standard_name(key).startswith("obs")]
-    if not seen:
-        return actions.ndim > 2
-    return all(
+    rewards = [values for key, values in arrays.items() if standard_name(key) == "reward" and values.ndim]
+    if not rewards and actions.ndim == 2 and (actions.shape[1] <= FEW_ACTIONS or not seen):
+        return False
+    return all(one.shape[:2] == actions.shape[:2] for one in rewards) and all(
         one.ndim > 2 and sorted(np.subtract(one.shape[:2], actions.shape[:2])) in ([0, 0], [0, 1])
         for one in seen
     )

@@ -48,12 +48,13 @@ def parse(name: str, text: str, options: ReadOptions, separators: str) -> Source
     require_few_columns(name, min(widths, default=0))
     if names := patterns(options.get("columns")):
         first_row, separator = _find_first_row(name, head, separators, names)
-        header_row, rows = first_row - 1, [separator * (len(names) - 1) + "\n", *head[first_row:]]
+        passed_over = [line.strip() for line in head[:first_row] if line.strip(f" \n{separators}")]
+        notes = tuple(f"{name}: {abridged(line)} was taken for a title or a header." for line in passed_over)
     else:
-        header_row, separator, names = _find_header(head, separators, options)
-        rows = head[header_row:]
-    require_few_columns(name, len(names))
-    notes = () if options.get("columns") else _on_missing_header(name, names, options)
+        first_row, separator, names = _find_header(head, separators, options)
+        require_few_columns(name, len(names))
+        notes = _on_missing_header(name, names, options)
+    header_row, rows = first_row - 1, [separator * (len(names) - 1) + "\n", *head[first_row:]]
     table, row_numbers = _parse(name, "".join(rows) + lines.read() + "\n", separator, len(names), header_row)
 
     columns = [_unguarded(pc.utf8_trim_whitespace(column)) for column in table.columns]
@@ -108,7 +109,7 @@ def _flattened(table: pa.Table, schema: Schema) -> pa.Table:
 
 
 def _find_header(lines: list[str], separators: str, options: ReadOptions) -> tuple[int, str, list[str]]:
-    """Return the header's row, separator and names: the first of the fullest lines that look like one."""
+    """Return the first row of steps, the separator and the names. The header is the first of the fullest lines."""
     readings = [
         (row, separator, _split(line, separator))
         for row, line in enumerate(lines)
@@ -122,17 +123,36 @@ def _find_header(lines: list[str], separators: str, options: ReadOptions) -> tup
 
     best = max(readings, key=merit)
     # With decimal commas, a row of numbers splits at its commas into more cells than the header has.
-    worded = [one for one in readings if one[1] != "," and merit(one)[1:] > (1, True) and merit(one)[2]]
-    return max(worded, key=merit) if worded and best[1] == "," and merit(best)[::2] == (0, False) else best
+    worded = [one for one in readings if one[1] != "," and merit(one)[1] > 1 and merit(one)[2]]
+    if worded and best[1] == "," and merit(best)[::2] == (0, False):
+        best = max(worded, key=merit)
+    row, separator, names = best
+    # R writes each row's name first, and gives that column none.
+    above = row if merit(best)[2] else max(row - 1, 0)
+    cells = _split(lines[above], separator)
+    below = {len(_split(line, separator)) for line in lines[above + 1 :] if line.strip()}
+    if below == {len(cells) + 1} and len(cells) > 1 and lines[above].startswith('"'):
+        return above + 1, separator, ["row_name", *cells]
+    return row + 1, separator, names
 
 
 def _find_first_row(name: str, lines: list[str], separators: str, names: list[str]) -> tuple[int, str]:
-    """For a file with no header. Commas come last, since they may be decimal ones."""
+    """For a file whose columns the user names. Commas come last, since they may be decimal ones."""
+
+    def has_numbers(row: int, separator: str) -> bool:
+        return any(
+            _SPELT_NUMBER.fullmatch(cell) for line in lines[row : row + 1] for cell in _split(line, separator)
+        )
+
     for row, line in enumerate(lines):
         for separator in separators[::-1]:
             cells = _split(line, separator)
             if len(cells) == len(names) and any(cells):
-                return row, separator
+                # Earlier rows of numbers are steps with cells missing, which parsing will refuse.
+                first = next((one for one in range(row) if has_numbers(one, separator)), row)
+                return first + (
+                    not has_numbers(first, separator) and has_numbers(first + 1, separator)
+                ), separator
     raise PlayprintError(
         f"{name}: --columns has {len(names)} names, and no row has so many cells. Name each column."
     )
@@ -144,10 +164,10 @@ def _on_missing_header(name: str, names: list[str], options: ReadOptions) -> tup
     are_numbered = numbers == [str(number) for number in range(len(numbers))] and len(numbers) > 1
     if not numbers or len(numbers) < len(names) / 3 or are_numbered:
         return ()
-    example = ",".join([*(f"obs_{number}" for number in range(len(names[:40]) - 1)), "act_0"])
+    example = ",".join([*(f"obs_{number}" for number in range(len(names) - 1)), "act_0"])
     message = (
         f"{name}: its header seems to be missing, since the first row holds numbers ({abridged(', '.join(names))}). "
-        f"To keep that row, name the columns in order, as in --columns {example}."
+        f"To keep that row, name the columns in order, as in --columns {example[:400]}."
     )
     if not any(header_score(one, options) for one in names) and not options.get("query"):
         raise PlayprintError(message)

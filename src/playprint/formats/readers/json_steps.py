@@ -1,6 +1,7 @@
 """JSON and JSON Lines: one object per step, with nested objects spread into columns."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -35,7 +36,7 @@ def read(path: Path, options: ReadOptions) -> Source:
         source = from_episodes(str(path), {f"{path.stem}/{n}": one for n, one in enumerate(episodes, 1)})
     elif records and all(map(_is_episode, records)):
         source = _source(path, _steps_of_episodes(records), lambda row: f"step {row + 1}")
-        notes += (f"{path}: each of its {len(records):,} records was read as an episode.",)
+        notes += (f"{path}: each record that has steps was read as an episode.",)
     elif len(documents) == 1:
         source = _source(path, records, lambda row: f"record {row + 1}")
     else:
@@ -119,30 +120,52 @@ def _is_episode(record: Any) -> bool:
         plain(key).startswith("act_") or plain(key) == "act" for key in record
     ):
         return False
-    lists = {plain(key): value for key, value in record.items() if isinstance(value, list)}
-    return {"actions", "rewards"} <= lists.keys() or any(
-        _is_episode(lists[key]) for key in lists.keys() & _LISTS_OF_STEPS
-    )
+    lists = {plain(key) for key, value in record.items() if isinstance(value, list)}
+    return {"actions", "rewards"} <= lists or any(_is_list_of_steps(*item) for item in record.items())
 
 
 def _steps_of_episodes(episodes: list[Any]) -> list[Any]:
-    """Of columns, the observations may have one more at the end."""
+    """The steps are under the key that has the most of them. An episode's other values hold for all its steps."""
+    sizes = Counter[str]()
+    for episode in (one for one in episodes if isinstance(one, dict)):
+        sizes.update({key: len(value) for key, value in episode.items() if _is_list_of_steps(key, value)})
+    key = max(sizes, key=sizes.__getitem__, default=None)
     steps = []
     for number, episode in enumerate(episodes, 1):
-        if isinstance(episode, dict) and [] in map(episode.get, _LISTS_OF_STEPS):
-            continue
-        if isinstance(episode, dict) and isinstance(rewards := episode.get("rewards"), list):
-            episode = {
-                _PREFIXED.get(standard_name(key), standard_name(key)): (
-                    value[:-1] if isinstance(value, list) and len(value) == len(rewards) + 1 else value
-                )
-                for key, value in episode.items()
-            }
-        steps += [
-            step if "episode" in map(plain, step) else {"episode": number} | step
-            for step in _steps_of(episode)
-        ]
+        shared, own = ({}, episode) if isinstance(episode, list) else _shared_and_own(episode, key)
+        for step in own:
+            is_named = not isinstance(step, dict) or "episode" in map(plain, (*shared, *step))
+            steps.append(
+                step
+                if not isinstance(step, dict)
+                else ({} if is_named else {"episode": number}) | shared | step
+            )
     return steps
+
+
+def _shared_and_own(episode: dict[str, Any], key: str | None) -> tuple[dict[str, Any], list[Any]]:
+    """Without a key, it holds columns, of which the observations may have one more at the end."""
+    if key:
+        return {name: value for name, value in episode.items() if name != key}, episode.get(key) or []
+    named = {
+        _PREFIXED.get(standard_name(name), standard_name(name)): value for name, value in episode.items()
+    }
+    steps = len(named["reward"])
+    columns = {
+        name: value
+        for name, value in named.items()
+        if isinstance(value, list) and len(value) in (steps, steps + name.startswith("obs"))
+    }
+    rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=False)]
+    return {name: value for name, value in named.items() if name not in columns}, rows
+
+
+def _is_list_of_steps(key: str, value: Any) -> bool:
+    return (
+        plain(key) in _LISTS_OF_STEPS
+        and isinstance(value, list)
+        and all(isinstance(one, dict | None) for one in value)
+    )
 
 
 def _source(path: Path, records: list[Any], place: Callable[[int], str]) -> Source:
