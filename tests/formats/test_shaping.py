@@ -55,7 +55,7 @@ def test_a_query_joins_a_databases_tables(tmp_path):
     with closing(sqlite3.connect(path := tmp_path / "a.db")) as connection:
         pd.DataFrame({"tester": [1, 2, 1], "act_a": [5, 6, 7]}).to_sql("in puts", connection, index=False)
         pd.DataFrame({"id": [1, 2], "name": ["ann", "bob"]}).to_sql("testers", connection, index=False)
-    query = 'SELECT name AS player, act_a FROM "in puts" JOIN testers ON tester = id'
+    query = 'SELECT name AS player, act_a FROM "in puts" JOIN testers ON tester = id ORDER BY "in puts".rowid'
     assert playprint.inspect(path, query=query).player_steps == [2, 1]
 
 

@@ -85,11 +85,12 @@ def _in_order_of_rows(database: Any, query: str) -> Any:
     import duckdb
 
     relation = database.sql(query)
-    tree = json.loads(database.execute("SELECT json_serialize_sql(?)", [query]).fetchall()[0][0])
-    modifiers = [
-        one["type"] for statement in tree.get("statements", ()) for one in statement["node"]["modifiers"]
-    ]
-    if "ORDER_MODIFIER" in modifiers or not _REORDERS.search(spelt := relation.sql_query()):
+    # Parsed and spelt again, it has no comments and no semicolon.
+    ((tree, spelt),) = database.execute(
+        "SELECT json_serialize_sql(?) AS tree, json_deserialize_sql(tree)", [query]
+    ).fetchall()
+    modifiers = [one["type"] for one in json.loads(tree)["statements"][0]["node"]["modifiers"]]
+    if "ORDER_MODIFIER" in modifiers or not _REORDERS.search(spelt):
         return relation
     aliases = re.findall(rf'\b{TABLE}"?\s+(?:as\s+)?(\w+)', spelt, re.IGNORECASE)
     for alias in [] if "unnest" in spelt.casefold() else [TABLE, *aliases[:1]]:
