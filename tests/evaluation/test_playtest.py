@@ -140,6 +140,15 @@ def test_clones_far_outside_what_they_learned_are_named(people, clones):
 
 
 @pytest.mark.usefixtures("unchecked")
+def test_a_played_level_has_the_peoples_figures_and_one_episode_no_certainty(people, clones):
+    result = playprint.playtest(clones, people, game=Holes, levels=[3, 2], practice_steps=0, episodes=1)
+    assert result.levels["3"]["success_interval"] == pytest.approx(
+        result.known_levels["3"]["success_interval"]
+    )
+    assert np.ptp(result.levels["2"]["success_interval"]) > 0.3
+
+
+@pytest.mark.usefixtures("unchecked")
 def test_one_core_several_and_a_cluster_agree(people, clones, monkeypatch, tmp_path):
     def forecast(game=f"{Path(__file__)}:Holes", **options):
         return playprint.playtest(

@@ -8,7 +8,8 @@ from gymnasium import spaces
 
 import playprint
 from playprint.evaluation.playtesting.lapses import RUNGS, lapses_for
-from playprint.training.grid import Grid
+from playprint.training.grid import TILES, Grid
+from playprint.training.routes import Routes
 
 MOVES = {"wait": (0, 0), "up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 SIDE, START, TIME_LIMIT = 5, (2, 2), 30
@@ -123,3 +124,16 @@ def test_a_clone_lapses_until_it_does_no_better_than_its_player():
     excess = np.dstack([falling[:, None] + offset + np.zeros(1000) for offset in (0, 0.5, -2, 2)])
     expected = {"half": 0.5, "weaker": 0.75, "unmatched": 0, "weakest": 1}
     assert lapses_for(excess, list(expected)) == pytest.approx(expected, abs=0.01)
+
+
+def test_routes_that_do_harm_are_ignored():
+    assert lapses_for(np.array(RUNGS)[:, None, None] - 2, ["ann"]) == {"ann": 1}
+
+
+def test_no_route_leads_through_a_mask(people, clones):
+    grid = Grid.of(people, clones.pipeline, 0)
+    forbidden = (grid.idle + 1) % len(MOVES)
+    advantages, habit = np.zeros((TILES, len(MOVES))), np.full((1, len(MOVES)), np.log(0.25))
+    advantages[:, forbidden], habit[:, forbidden] = 100, -1e4
+    steered = Routes(grid, advantages, 1e-3).steering(np.zeros(1))(np.zeros(1, int), np.zeros((1, 3)), habit)
+    assert np.exp(steered[0]) == pytest.approx(np.exp(habit[0]))

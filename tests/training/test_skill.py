@@ -1,11 +1,13 @@
 """The dial for skill that practice calibrates. Returns are measured in play of other seeds."""
 
+import numpy as np
 import pandas as pd
 import pytest
 from small_games import Lights, Rivals, Team
 
 import playprint
 from playprint import Clones, PlayprintError
+from playprint.clones.runtime.skill import SkillDial
 from playprint.training.skill_calibration import _next_position, _rising
 
 
@@ -96,3 +98,10 @@ def test_a_dial_keeps_only_what_reaches_further():
     assert _rising(measured) == {-2: 0.5, 0: 1, 2: 1.2}
     assert _next_position(measured, 0.75) == -1
     assert _next_position(measured, 1.5) == 3.5
+
+
+def test_a_blend_reaches_only_as_far_as_its_parents_shares_do():
+    dials = [
+        SkillDial(np.zeros((2, 1)), 0, np.array([0.5, 1, top]), np.array([-1.0, 0, 1])) for top in (1.2, 3)
+    ]
+    assert SkillDial.blended(dials, np.array([0.9, 0.1])).reach == pytest.approx((0.5, 1.38))

@@ -11,7 +11,7 @@ replayed decisions. On a *lapse*, a clone goes by its habit alone.
 from collections import deque
 from contextlib import closing
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -33,6 +33,7 @@ LEARNING_RATE = 0.1
 HABIT_POWER = 0.5
 OPTIMISM = 4  # Q at first, in rewards of the usual size, so that whatever is untried looks worth a try
 TEMPERATURE = 0.1  # likewise, over the horizon
+LEAST_LOG_PROBABILITY = -1000  # under this, a mask forbids the action
 LAPSES_IN_LEARNING = 0.05
 
 
@@ -43,6 +44,7 @@ class Routes:
     grid: Grid
     advantages: Floats
     temperature: float
+    steps: int = 0  # that they were found in
 
     def steering(self, lapses: Floats) -> Steering:
         """Take each player's share of lapses."""
@@ -52,7 +54,10 @@ class Routes:
         is_decision = np.arange(habit.shape[1]) != self.grid.idle
         choices = habit[:, is_decision]
         values = self.advantages[self.grid.tiles(raw)].sum(axis=1)[:, is_decision]
-        tilted = log_softmax(HABIT_POWER * choices + values / self.temperature, axis=1)
+        tilted = np.where(
+            choices > LEAST_LOG_PROBABILITY, HABIT_POWER * choices + values / self.temperature, -1e30
+        )
+        tilted = log_softmax(tilted, axis=1)
         probabilities, lapse = np.exp(habit), lapses[players, None]
         probabilities[:, is_decision] *= lapse
         probabilities[:, is_decision] += (1 - lapse) * np.exp(tilted + logsumexp(choices, 1, keepdims=True))
@@ -87,7 +92,7 @@ class RouteSearch:
                 rate = LEARNING_RATE * min(1, 2 * (1 - done) + 0.05)
                 discount = 1 - 1 / grid.horizon
                 _replay(state_values, advantages, *known, rows, discount, routes.temperature, rate, scratch)
-        return routes
+        return replace(routes, steps=budget.steps)
 
 
 class _Decisions(NamedTuple):

@@ -1,4 +1,5 @@
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -85,7 +86,7 @@ def playtest(
     game_options = GameOptions.for_clones_of(people, seed)
     simulator = open_simulator(game, game_options)
     changed = None if build is None else open_simulator(build, game_options)
-    chosen = _chosen_levels(patterns(levels), people, simulator, changed)
+    chosen = _chosen_levels(_names(levels), people, simulator, changed)
 
     # These load torch, for which bad input should not wait.
     from playprint.evaluation.playtesting.forecast import run_playtest
@@ -101,6 +102,13 @@ def playtest(
     result = replace(result, notes=list(dict.fromkeys([*notes, *result.notes])))
     write_report(report, result)
     return result
+
+
+def _names(levels: Any) -> list[str]:
+    """In Python, levels may be numbers."""
+    if levels is None or isinstance(levels, str):
+        return patterns(levels)
+    return patterns([str(level) for level in (levels if isinstance(levels, Iterable) else [levels])])
 
 
 def _cloned_people(clones: Clones, people: Recording) -> tuple[Recording, list[str]]:

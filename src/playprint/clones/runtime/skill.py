@@ -53,7 +53,10 @@ class SkillDial:
         positions = [np.interp(skills, dial.skills, dial.positions) for dial in dials]
         directions = np.tensordot(shares, np.array([dial.directions for dial in dials]), 1)
         undoing = float(shares @ [dial.undoing for dial in dials])
-        return cls(directions.astype(np.float32), undoing, skills, shares @ np.array(positions))
+        # Past a parent's end, only the others' shares go on changing.
+        reached = 1 + shares @ np.array([skills.clip(*dial.reach) - 1 for dial in dials])
+        reached, first = np.unique(reached, return_index=True)
+        return cls(directions.astype(np.float32), undoing, reached, (shares @ np.array(positions))[first])
 
     @property
     def reach(self) -> tuple[float, float]:

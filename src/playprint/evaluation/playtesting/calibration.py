@@ -38,6 +38,7 @@ class Line:
     clones: float
     people: float
     slope: float
+    reach: tuple[float, float] = (-np.inf, np.inf)  # beyond which it is level
 
     @classmethod
     def fit(cls, clones: Floats, people: Floats, correlation: float) -> "Line":
@@ -50,11 +51,13 @@ class Line:
             spreads = people.std() / clones.std()
             ratio = ratio ** (1 - trust) * spreads**trust if is_same_measure else spreads
             correlation += trust * (np.corrcoef(clones, people)[0, 1] - correlation)
-        slope = ratio * (max(correlation, 0) if is_same_measure else correlation)
-        return cls(float(clones.mean()), float(people.mean()), float(slope))
+        means = float(clones.mean()), float(people.mean())
+        if is_same_measure:
+            return cls(*means, float(ratio * max(correlation, 0)))
+        return cls(*means, float(ratio * correlation), (float(clones.min()), float(clones.max())))
 
     def __call__(self, clones: Floats | float) -> Floats:
-        return np.asarray(self.people + self.slope * (clones - self.clones))
+        return np.asarray(self.people + self.slope * (np.clip(clones, *self.reach) - self.clones))
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,7 @@ class Episode(NamedTuple):
     steps: int
     success: bool | None
     terminated: bool
+    last_reward: float
     end: Floats
     stall_step: int
     stall: Floats
@@ -92,7 +93,7 @@ def _play_task(simulator: Simulator, task: tuple[Cast, list[Round], list[int]]) 
     ]
     seated, watch = SeatedCast(cast, level, names), _Watch(clones, len(names))
     success: list[bool | None] = [None] * len(names)
-    terminated = [False] * len(names)
+    terminated, last_reward = [False] * len(names), [0.0] * len(names)
     with ExitStack() as cleanup:
         copies = [cleanup.enter_context(closing(simulator.copy(level))) for _ in plans]
         tables = [
@@ -115,6 +116,7 @@ def _play_task(simulator: Simulator, task: tuple[Cast, list[Round], list[int]]) 
                 ):
                     slot = table * seats + feedback.seat
                     terminated[slot] |= feedback.terminated
+                    last_reward[slot] = feedback.reward
                     if feedback.success is not None:
                         success[slot] = bool(success[slot]) or feedback.success
     episodes = [
@@ -125,6 +127,7 @@ def _play_task(simulator: Simulator, task: tuple[Cast, list[Round], list[int]]) 
             running.steps[seat],
             success[slot := table * seats + seat],
             terminated[slot],
+            last_reward[slot],
             watch.place[slot],
             int(watch.stall_step[slot]),
             watch.stall[slot],

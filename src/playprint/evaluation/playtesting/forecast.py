@@ -23,13 +23,14 @@ from playprint.evaluation.playtesting.results import (
     Spot,
 )
 from playprint.evaluation.playtesting.tables import OutcomeTable, bounds_of, margin_of, set_mean
-from playprint.evaluation.results import MeanOutcome
+from playprint.evaluation.results import Interval, MeanOutcome
 from playprint.support.arrays import Floats
 from playprint.support.errors import listing
 from playprint.support.statistics import SIGNIFICANCE_LEVEL
 from playprint.training.new_levels import in_changed_build
 
 MOST_SPOTS = 500
+FEW_STEPS_FOR_ROUTES = 40_000
 FAR_OUTSIDE = 0.3  # of the steps
 
 
@@ -61,14 +62,30 @@ def run_playtest(procedure: Procedure, clones: Clones, levels: Sequence[str | No
             if procedure.changed
         },
         positions=position_fields(clones),
+        position_ranges=_position_ranges(clones),
         notes=[
             *procedure.notes(),
             *forecaster.notes(),
             *_on_lost(forecasts),
+            *_on_short_searches(meeting.cast),
             *_on_unfamiliar(played, names, asked),
         ],
     )
     return result, meeting.cast
+
+
+def _position_ranges(clones: Clones) -> tuple[Interval, Interval] | None:
+    known = {one.field: (one.low, one.high) for one in clones.domain.numbers}
+    x, y = (known.get(name) for name in position_fields(clones) or ("", ""))
+    return (x, y) if x and y else None
+
+
+def _on_short_searches(met: Cast) -> Iterator[str]:
+    if met.routes and (steps := min(one.steps for one in met.routes.values())) < FEW_STEPS_FOR_ROUTES:
+        yield (
+            f"The clones had only {steps:,} steps to find their way around a level, which may be too few. "
+            "Give more practice."
+        )
 
 
 def _ease(forecast: LevelForecast, measure: Measure) -> tuple[float | None, ...]:
@@ -111,7 +128,10 @@ class _Forecaster:
             if name in self.people.levels and self.people.values(measure) is not None:
                 # People have played it, so the clones need only say what a changed build does to that.
                 known = float(np.nanmean(self.people.means(measure, [name])))
-                mean = known + self.change(measure, name, played_as).difference
+                change = self.change(measure, name, played_as)
+                mean = known + change.difference
+                luck = 0 if name == played_as else np.ptp(change.interval) / 2
+                margin = np.hypot(margin_of(self.people.outcome(name), measure), luck)
             elif played_as in self.predictors.practised.lost:
                 margin = max(margin, abs(mean - own.mean()))
             by_player = calibration.of_players(mean, tables[0])
@@ -160,7 +180,7 @@ def _with_spots(forecaster: _Forecaster, name: str, level: str | None, played: P
         "players": players,
         "clones": _without_players(forecaster.clones.outcome(played_as)),
         "unpractised": _without_players(forecaster.predictors.unpractised.table.outcome(played_as)),
-        "is_lost": played_as in forecaster.predictors.practised.lost,
+        "is_lost": played_as in forecaster.predictors.practised.lost - set(forecaster.people.levels),
         "ended_share": len(ended) / len(own),
         "stalled_share": len(stalled) / len(own),
         "unfamiliar_share": played.unfamiliar[level, ""] / max(played.checked[level], 1),

@@ -23,5 +23,7 @@ def lapses_for(excess: Floats, players: Sequence[str]) -> dict[str, float]:
     totals = np.nansum(excess, axis=1)
     of_all = totals.sum(axis=1, keepdims=True) / counts.sum(axis=1, keepdims=True)
     curves = (totals + PRIOR_LEVELS * of_all) / (counts + PRIOR_LEVELS)
+    if of_all.max() < 0 and of_all.argmax():  # the routes do harm
+        return dict.fromkeys(players, RUNGS[of_all.argmax()])
     shortfalls = (isotonic_regression(-curve).x for curve in curves.T)
     return {name: float(np.interp(0, own, RUNGS)) for name, own in zip(players, shortfalls, strict=True)}

@@ -12,7 +12,7 @@ from playprint.evaluation.playtesting.tables import OutcomeTable
 from playprint.support.arrays import Floats
 
 MOST_ANCHORING = 10  # as a ratio; clones that earn less are shifted instead
-LOST_SHARE = 1 / 3  # of the people's mean on their hardest level
+LOST_SHARE = 1 / 3  # of the people's mean on their hardest level, or of half their usual mean if that is more
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,8 @@ class ClonesOutcomes:
         own, theirs = table.values(measure), known.values(measure)
         if own is None or theirs is None or theirs.min() < 0:
             return cls(table, set())
-        least = LOST_SHARE * np.nanmean(known.means(measure, known.levels), axis=1).min()
+        by_level = np.nanmean(known.means(measure, known.levels), axis=1)
+        least = LOST_SHARE * max(by_level.min(), by_level.mean() / 2)
         terminated = np.array([one.terminated for one in episodes])
         rows = {level: table.sample.level == level for level in table.levels}
         return cls(

@@ -75,6 +75,7 @@ class Playtest(Result):
         checks: For each measure. There are none with under two known levels.
         changes: With a changed build, for each level and measure.
         positions: The two observations that `ends` and `stalls` are in.
+        position_ranges: Their least and greatest values in the people's play.
     """
 
     levels: dict[str, LevelForecast]
@@ -84,4 +85,5 @@ class Playtest(Result):
     checks: dict[str, Check]
     changes: dict[str, dict[str, Change]]
     positions: tuple[str, str] | None
+    position_ranges: tuple[Interval, Interval] | None
     notes: list[str]

@@ -11,6 +11,7 @@ from playprint.evaluation.playtesting.results import MEASURES, LevelOutcome, Mea
 from playprint.evaluation.results import MeanOutcome
 from playprint.recordings.outcomes import EpisodeOutcomes
 from playprint.recordings.recording import Recording
+from playprint.recordings.schema import natural_key
 from playprint.support.arrays import Floats, rows_by_group
 
 
@@ -32,8 +33,12 @@ class OutcomeTable:
         success = None
         if any(one.success is not None for one in episodes):
             success = np.array([bool(one.success) for one in episodes])
-        elif self.sample.success is not None:
+        elif self.returns_are_successes:
             success = returns > 0
+        elif self.sample.success is not None:
+            success = np.array([one.terminated and one.last_reward > 0 for one in episodes], bool)
+        if success is not None and (self.sample.returns is None or not self.sample.returns.any()):
+            returns = success.astype(float)  # as in practice
         sample = EpisodeSample(
             np.array([one.player for one in episodes]),
             np.array([one.level or self.unnamed_level for one in episodes]),
@@ -44,8 +49,13 @@ class OutcomeTable:
         return replace(self, sample=sample)
 
     @property
+    def returns_are_successes(self) -> bool:
+        returns, success = self.sample.returns, self.sample.success
+        return returns is not None and success is not None and np.array_equal(returns, success)
+
+    @property
     def levels(self) -> list[str]:
-        return list(dict.fromkeys(self.sample.level.tolist()))
+        return sorted(set(self.sample.level.tolist()), key=natural_key)
 
     def values(self, measure: Measure) -> Floats | None:
         own = {"return": self.sample.returns, "length": self.sample.steps, "success": self.sample.success}[
@@ -73,6 +83,10 @@ class OutcomeTable:
         counts = np.bincount(player)
         scatter = values[there] - (np.bincount(player, values[there]) / counts)[player]
         variance = np.sum(scatter**2) / max(len(player) - len(counts), 1)
+        if len(player) == len(counts):  # with one episode each, the players' differences must stand for luck
+            variance = np.sum((values[there] - values[there].mean()) ** 2) / max(len(player) - 1, 1)
+        if measure == "success":  # even if all ended alike, the next might not
+            variance = max(variance, 1 / (len(player) + 4))
         return float(np.sqrt(variance * np.sum(1 / counts)) / len(counts))
 
     def outcome(self, level: str) -> LevelOutcome:
@@ -93,10 +107,12 @@ class OutcomeTable:
 
 
 def bounds_of(measure: Measure, people: OutcomeTable) -> tuple[float, float]:
-    """A return is taken never to be negative if none of the people's was."""
+    """A return is taken never to be negative if none of the people's was, nor over 1 if it is their success."""
     values = people.values(measure)
     lowest = {"return": 0 if values is not None and values.min() >= 0 else -np.inf, "length": 1, "success": 0}
-    return lowest[measure], 1 if measure == "success" else np.inf
+    return lowest[measure], 1 if measure == "success" or (
+        measure == "return" and people.returns_are_successes
+    ) else np.inf
 
 
 def set_mean(

@@ -50,8 +50,9 @@ def levels_in_order(result: Playtest) -> Figure:
     return figure
 
 
-def trouble_spots(level: LevelForecast, positions: tuple[str, str] | None) -> Figure:
+def trouble_spots(level: LevelForecast, result: Playtest) -> Figure:
     """Draw when episodes end and stall and, where there are positions, a heat map of each."""
+    positions, ranges = result.positions, result.position_ranges or ((), ())
     kinds = [
         (title, spots, colour, shades)
         for title, spots, colour, shades in [
@@ -76,7 +77,9 @@ def trouble_spots(level: LevelForecast, positions: tuple[str, str] | None) -> Fi
         places = [(spot["x"], spot["y"]) for spot in spots if spot["x"] is not None and spot["y"] is not None]
         if places:
             x, y = zip(*places, strict=True)
-            axes.hist2d(x, y, [_edges(x), _edges(y)], cmap=shades, vmin=0)
+            edges = [_edges([*own, *known]) for own, known in zip((x, y), ranges, strict=True)]
+            *_, image = axes.hist2d(x, y, edges, cmap=shades, vmin=0)
+            figure.colorbar(image, ax=axes).set_label("Episodes", size=SMALL_FONT)
         axes.set_title(title, size=SMALL_FONT + 1)
         axes.set_xlabel(label(positions[0].removeprefix("obs_")), size=SMALL_FONT + 1)
         axes.set_ylabel(label(positions[1].removeprefix("obs_")), size=SMALL_FONT + 1)

@@ -96,7 +96,7 @@ class PlaytestPresenter(Presenter[Playtest]):
             caption = (
                 f"{self._trouble(name).capitalize() or 'Hardly any'}. These are the clones' own episodes."
             )
-            yield Drawing(f"Trouble on {name}", caption, trouble_spots(result.levels[name], result.positions))
+            yield Drawing(f"Trouble on {name}", caption, trouble_spots(result.levels[name], result))
 
     @property
     def _measures(self) -> list[Measure]:
