@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from playprint.games.torcs.environment import TorcsEnv
     from playprint.identification.model import Model
     from playprint.identification.results import Identification, Match
+    from playprint.insights.link.results import Linking
     from playprint.insights.results import Clustering, Detection, Diversity, Explanation, Segmentation
     from playprint.recordings.player import Player
     from playprint.recordings.recording import Recording
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
     from playprint.verbs.fit import fit
     from playprint.verbs.identify import identify
     from playprint.verbs.inspect import inspect
+    from playprint.verbs.link import link
     from playprint.verbs.play import play
     from playprint.verbs.playtest import playtest
     from playprint.verbs.read import read
@@ -64,6 +66,7 @@ __all__ = [
     "Format",
     "Game",
     "Identification",
+    "Linking",
     "Match",
     "Model",
     "PicabooEnv",
@@ -93,6 +96,7 @@ __all__ = [
     "fit",
     "identify",
     "inspect",
+    "link",
     "play",
     "playtest",
     "read",
@@ -114,6 +118,7 @@ _HOMES = {
     "Demo": "evaluation.demo",
     "Detection": "insights.results",
     "Diversity": "insights.results",
+    "Linking": "insights.link.results",
     "EnvironmentPolicy": "clones.runtime.player",
     "Explanation": "insights.results",
     "Exported": "clones.exports.results",

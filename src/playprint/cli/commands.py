@@ -36,6 +36,7 @@ COMMANDS = [
     CommandSpec("fit", metavars={"out": "MODEL"}, defaults={"out": REQUIRED}, summarise=_summarise_model),
     CommandSpec("compare"),
     CommandSpec("identify"),
+    CommandSpec("link"),
     CommandSpec("record", metavars={"player": "WHO"}),
     CommandSpec("play", metavars={"out": "DIR"}, main_panel=("port", "seed"), announces_files=False),
     CommandSpec("explain", _STYLES),

@@ -21,6 +21,7 @@ from playprint.identification.views.cues import CueView
 from playprint.identification.views.derived_columns import DerivedColumns, FrameFeatures
 from playprint.identification.views.ensemble import ViewEnsemble
 from playprint.identification.views.implied_columns import ImpliedColumns
+from playprint.identification.views.ngrams import NgramView
 from playprint.states.exact import ExactStates
 from playprint.states.forest import Forest
 from playprint.states.hsd.design import Design, Level
@@ -78,6 +79,7 @@ TRANSLATION = Translation(
         v2.StateViewV2: StateView,
         v2.HoldViewV2: HoldView,
         v2.CueViewV2: CueView,
+        v2.NgramViewV2: NgramView,
         v2.ViewEnsembleV2: ViewEnsemble,
         v2.IdentifierV2: Identifier,
     },

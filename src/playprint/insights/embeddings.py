@@ -1,20 +1,18 @@
-"""Style embeddings: each piece of play as a vector of its Pearson residuals from the population, for each step.
-
-The vectors are long, so only their inner products, the Gram matrix, are formed.
-"""
+"""The views in which pieces of one recording are counted, so that they can be compared with each other."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
+from msgspec.structs import replace
 
 from playprint.comparison.encoder import Encoder
 from playprint.features.context import Context
 from playprint.identification.evidence.counts import StateCounts
+from playprint.identification.identifier import Identifier
 from playprint.identification.views.ensemble import ViewEnsemble
+from playprint.identification.views.ngrams import NgramView, ngram_views
 from playprint.recordings.recording import Recording
 from playprint.recordings.splits import Cut
-from playprint.support.arrays import Floats, Ints
 
 TREES_PER_VIEW = 4
 
@@ -35,38 +33,22 @@ class StyleEmbedder:
     cached: list[Context] | None = None
 
     @classmethod
-    def fit(cls, recording: Recording, encoder: Encoder, seed: int) -> "StyleEmbedder":
+    def fit(
+        cls, recording: Recording, encoder: Encoder, seed: int, with_ngrams: bool = False
+    ) -> "StyleEmbedder":
         fitted = ViewEnsemble.fit(recording, encoder, seed, TREES_PER_VIEW, blind=True)
-        return cls(recording, encoder, fitted.ensemble, cached=fitted.cached)
+        ensemble = fitted.ensemble
+        if with_ngrams:
+            ensemble = replace(ensemble, views=(*ensemble.views, *ngram_views(fitted.sample, ensemble.coder)))
+        return cls(recording, encoder, ensemble, cached=fitted.cached)
+
+    @classmethod
+    def by_model(cls, recording: Recording, encoder: Encoder, identifier: Identifier) -> "StyleEmbedder":
+        """N-grams are too many to take residuals of."""
+        pairs = zip(identifier.ensemble.views, identifier.known, strict=True)
+        views, known = zip(*(pair for pair in pairs if not isinstance(pair[0], NgramView)), strict=True)
+        return cls(recording, encoder, replace(identifier.ensemble, views=views), known)
 
     def counts(self, cut: Cut) -> tuple[StateCounts, ...]:
         """Return each view's counts, with a row for each owner in `cut`."""
         return self.ensemble.counts(self.recording, self.encoder, cut, self.cached)
-
-    def embed(self, cut: Cut) -> "Embeddings":
-        """Return the embedding of each owner in `cut`."""
-        counts = self.counts(cut)
-        population = [of_view.pooled() for of_view in self.population or counts]
-        return Embeddings(self.ensemble, population, counts, cut.steps(self.recording.steps))
-
-
-@dataclass(frozen=True)
-class Embeddings:
-    """The embeddings of some pieces of play, held as each view's sparse counts."""
-
-    ensemble: ViewEnsemble
-    population: Sequence[StateCounts]
-    counts: Sequence[StateCounts]
-    steps: Ints  # (pieces,)
-
-    def gram(self, pieces: Ints) -> Floats:
-        """Return the inner products of these pieces' embeddings, shape (pieces, pieces).
-
-        gram[a, b] = the mean over the views of r[a] . r[b] / (steps[a] * steps[b]), where r is `View.residuals`.
-        """
-        total = np.zeros((len(pieces), len(pieces)), np.float32)
-        for view, population, counts in zip(self.ensemble.views, self.population, self.counts, strict=True):
-            for columns in view.residuals(population, counts.of_owners(pieces)):
-                total += columns @ columns.T
-        steps = np.maximum(self.steps[pieces], 1).astype(np.float32)
-        return np.asarray(total / steps / steps[:, None] / len(self.counts))

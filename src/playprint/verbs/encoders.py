@@ -39,14 +39,15 @@ def embedder_for(
     seed: int,
     settings: StateSettings | None = None,
     measure: str = "likelihood",
+    with_ngrams: bool = False,
 ) -> StyleEmbedder:
     settings = settings or usual_settings(seed)
     fitted = None if model is None else open_model(model, settings)
     encoder = encoder_for(recording, fitted, settings, measure)
     recording = noted_on_states(encoder, recording if fitted is None else encoder.checked(recording))
     if fitted is None:
-        return StyleEmbedder.fit(recording, encoder, seed)
-    return StyleEmbedder(recording, encoder, fitted.identifier.ensemble, fitted.identifier.known)
+        return StyleEmbedder.fit(recording, encoder, seed, with_ngrams)
+    return StyleEmbedder.by_model(recording, encoder, fitted.identifier)
 
 
 def encoder_for(

@@ -9,6 +9,8 @@ from scipy.sparse import csr_array
 from playprint.support.arrays import Floats, Ints, offsets
 from playprint.support.compiled import kernel
 
+MOST_DENSE_COLUMNS = 2**22  # a product of sparse matrices is quicker, but takes room for every column
+
 
 class StateCounts(msgspec.Struct, frozen=True):
     """A sparse matrix of shape (owners, states * codes), in compressed rows.
@@ -81,6 +83,12 @@ class StateCounts(msgspec.Struct, frozen=True):
 
     def regrouped(self, new_owner: Ints, owners: int) -> "StateCounts":
         """Hand the counts of each owner i to `new_owner[i]`."""
+        if self.states * self.codes > MOST_DENSE_COLUMNS:
+            owner = np.repeat(new_owner.astype(np.int32), np.diff(self.row_start))
+            shape = owners, self.states * self.codes
+            return StateCounts.of_matrix(
+                csr_array((self.count, (owner, self.column)), shape=shape), self.codes
+            )
         places = new_owner.astype(np.int32), np.arange(self.owners, dtype=np.int32)
         membership = csr_array((np.ones(self.owners, self.count.dtype), places), shape=(owners, self.owners))
         summed = membership @ self.matrix

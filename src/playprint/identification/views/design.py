@@ -12,6 +12,7 @@ from playprint.features.context import Context, ContextCoder, Group
 from playprint.identification.views.counting import PRESS_LEAVES, HoldView, StateView, TreeView
 from playprint.identification.views.cues import CueView
 from playprint.identification.views.derived_columns import TEMPO, WHITENED, state_column
+from playprint.identification.views.ngrams import is_game_of_moves, ngram_views
 from playprint.identification.views.view import Target, View, target_codes
 from playprint.states.forest import random_forest
 from playprint.states.small_trees import forest_by_group
@@ -47,6 +48,8 @@ _SYMBOL_PLANS = (
     _TreePlan("situation", ("seen", "changes", "inputs", "durations"), "symbol", (64, 128, 256, 512)),
     _TreePlan("timing", ("seen", "changes", "inputs", "durations", "beats"), "beat", (32, 64, 128, 256)),
 )
+# These look for rhythm and reaction in steps, which a game of moves has none of.
+_OF_TICKS = ("rhythm", "pace", "latency", "response", "reaction", "timing")
 
 
 def learn_views(
@@ -57,6 +60,7 @@ def learn_views(
     Args:
         implied: Columns of numbers that are no actions, but are watched as an axis is.
         player: Who played each step. Only the trees of a button's presses see it, and with None nothing does.
+            There are then no n-grams either, which serve only to identify.
         trees: The most in one view. With 0, the encoder's own states are all that is used.
     """
     batch = context.batch
@@ -66,14 +70,21 @@ def learn_views(
 
     channels += [channel for name in implied for channel in FieldChannel.fit(batch, name)]
 
+    has_moves = is_game_of_moves(context, coder)
+    if has_moves:
+        channels = [channel for channel in channels if not isinstance(channel, PressChannel)]
+
     views: list[View] = []
     if trees:
         plans = [*_symbol_plans(context, coder, bool(channels)), *_channel_plans(channels)]
+        plans = [plan for plan in plans if not (has_moves and plan.name in _OF_TICKS)]
         views += _tree_views(plans, context, coder, player, trees, seed)
     views += _state_views(context, coder, channels, beside_trees=bool(trees))
     if trees:
         buttons = [channel.button for channel in channels if isinstance(channel, PressChannel)]
         views += [HoldView(f"{button.name} holds", button, button.size, button) for button in buttons]
+    if trees and player is not None:
+        views += ngram_views(context, coder)
     if WHITENED in batch.fields and np.count_nonzero(context.targets["turn"] >= 0) >= LEAST_TURNS_FOR_CUES:
         views.append(CueView.fit(context, coder.size("turn")))
     return tuple(views)

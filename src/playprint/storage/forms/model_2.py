@@ -46,7 +46,14 @@ class CueViewV2(ViewV2, frozen=True, tag="cues"):
     expectation: Floats
 
 
-AnyViewV2 = TreeViewV2 | StateViewV2 | HoldViewV2 | CueViewV2
+class NgramViewV2(ViewV2, frozen=True, tag="n-grams"):
+    actions: tuple[str, ...]
+    given: tuple[str, ...]
+    earlier_steps: int
+    opening: int
+
+
+AnyViewV2 = TreeViewV2 | StateViewV2 | HoldViewV2 | CueViewV2 | NgramViewV2
 
 
 class ImpliedColumnsV2(Form, frozen=True):

@@ -1,0 +1,45 @@
+"""Probabilities for cases that have no labels, from examples of one of their two kinds."""
+
+import numpy as np
+
+from playprint.support.arrays import Floats
+
+ROUNDS = 25
+PRIOR_SHARE, PRIOR_NAMES = 0.05, 20
+REGULARISATION = 10.0  # scikit-learn's C, on standardised features
+
+
+def probabilities(examples: Floats, cases: Floats, names: int, weights: Floats | None = None) -> Floats:
+    """Return the probability that each case is of the examples' kind, which is the rare one.
+
+    This is expectation maximisation for positive and unlabelled data (Ward et al., 2009). A logistic regression
+    tells the examples from the cases of the usual kind, and its odds are scaled from the number of examples to the
+    number of rare cases. That is shrunk towards PRIOR_SHARE of the `names`.
+
+    Args:
+        examples, cases: A row of features for each.
+        weights: How many cases each stands for.
+    """
+    from sklearn.linear_model import LogisticRegression
+
+    weights = np.ones(len(cases)) if weights is None else weights
+    features = np.vstack([examples, cases, cases])
+    features = (features - examples.mean(axis=0)) / (np.vstack([examples, cases]).std(axis=0) + 1e-9)
+    is_rare = np.arange(len(features)) < len(examples) + len(cases)
+    regression, found = (
+        LogisticRegression(C=REGULARISATION, warm_start=True, max_iter=300),
+        np.zeros(len(cases)),
+    )
+    for _ in range(ROUNDS):
+        rare = weights @ found
+        regression.fit(
+            features,
+            is_rare,
+            np.concatenate([np.ones(len(examples)), weights * found, weights * (1 - found)]),
+        )
+        expected = names * (rare + PRIOR_SHARE * PRIOR_NAMES) / (names + PRIOR_NAMES)
+        log_odds = regression.decision_function(features[-len(cases) :]) + np.log(
+            expected / (len(examples) + rare)
+        )
+        found = 1 / (1 + np.exp(-log_odds.clip(-30, 30)))
+    return found
