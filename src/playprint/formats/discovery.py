@@ -39,9 +39,9 @@ class FoundFile:
 
     @property
     def may_be_no_play(self) -> bool:
-        """So it is with a README.txt, or a workbook of notes."""
+        """So it is with a README.txt, a workbook of notes, or a replay of a game that crashed."""
         is_doubtful = self.is_packed or self.path.suffix.lower() in self.format.doubtful_suffixes
-        return is_doubtful and not self.is_format_given
+        return self.format.is_replay or (is_doubtful and not self.is_format_given)
 
 
 @dataclass(frozen=True)
@@ -185,7 +185,8 @@ def _in_format(files: dict[Path, FileFormat | None], given: FileFormat) -> dict[
     suffixes = {path: _suffix(path) for path in files if not kept[path]}
     chosen = {path for path in suffixes if (own := files[path]) and own.name == given.name}
     commonest = Counter(sorted(suffixes.values())).most_common(1)
-    wanted = {""} if any(suffixes[path] in given.suffixes for path in chosen) else dict(commonest)
+    usual = given.suffixes or given.doubtful_suffixes
+    wanted = {""} if any(suffixes[path] in usual for path in chosen) else dict(commonest)
     chosen |= {path for path, suffix in suffixes.items() if suffix in wanted}
     return kept | dict.fromkeys(chosen, given)
 

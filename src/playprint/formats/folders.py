@@ -7,11 +7,12 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from playprint.formats import kept_options, partitions, path_pattern, registry, unpacking
+from playprint.formats import kept_options, partitions, path_pattern, registry, replays, unpacking
 from playprint.formats.discovery import FoundFile, find_files
 from playprint.formats.ingest.assembly import InputTable
 from playprint.formats.options import ReadOptions
 from playprint.formats.plugins import UnusablePluginError
+from playprint.formats.read_ahead import parsed_replays
 from playprint.formats.tables import FileTables
 from playprint.support import progress
 from playprint.support.errors import PlayprintError, counted, listing
@@ -71,11 +72,11 @@ def read_paths(
         files = [one for one in files if not one.is_packed]
     video_of, unpaired_videos = _pair_videos(files)
     notes = _FileNotes(unread, unpaired_videos)
-    tables = []
+    tables, parsed = [], parsed_replays(files, options_in)
     for found in progress.tracked("Reading", [one for one in files if not one.format.is_video], len(files)):
         options = options_in(found.path.parent)
         try:
-            own = _read_file(found, options, given, video_of.get(found.path), player_optional, notes)
+            own = _read_file(found, options, given, video_of.get(found.path), player_optional, notes, parsed)
         except UnusablePluginError as error:
             if found.is_named:
                 raise
@@ -91,6 +92,11 @@ def read_paths(
             ):
                 notes.option_files.add(option_file)
 
+    if any(table.source.rows and not replays.is_replay(table.source) for table in tables):
+        # Logs are often kept beside the replays that they were made from, and the two share no columns.
+        strays = {one.label: one.path for one in files if one.format.is_replay and not one.is_named}
+        notes.unread += [strays[table.label] for table in tables if table.label in strays]
+        tables = [table for table in tables if table.label not in strays]
     if not tables and (errors := [*notes.plugin_errors, *notes.failures.values()]):
         raise errors[0]
     if notes.unmatched and not tables:
@@ -108,6 +114,7 @@ def _read_file(
     video: Path | None,
     player_optional: bool,
     notes: _FileNotes,
+    parsed: dict[Path, FileTables],
 ) -> list[InputTable]:
     if found.format is registry.ARCHIVE:
         return _read_archive(found, options, player_optional, notes)
@@ -119,7 +126,7 @@ def _read_file(
         notes.unmatched.append(found.path)
         return []
 
-    file = FileTables.read(found, options)
+    file = parsed.pop(found.path, None) or FileTables.read(found, options)
     if found.format is registry.NATIVE and file.is_declared:
         options = given  # Playprint's own files have been through the kept options already.
     if labels is None and given.get("path_pattern") and not file.is_declared:

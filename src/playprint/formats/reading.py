@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias, cast
 
+from playprint.formats import replay_timing, replays
 from playprint.formats.folders import read_paths
 from playprint.formats.groups import grouped
 from playprint.formats.ingest.assembly import InputTable, assemble
@@ -93,7 +94,11 @@ def _read(
         notes.append(f"The rows are the result of the query: {listing(queries, 1)}")
     if empty:
         notes.append(f"Skipped as empty: {listing(empty)}.")
-    return assemble(name, [table for table in tables if table.source.rows], notes, keep_repeats)
+    tables = [replay_timing.with_usual_tick(table) for table in tables if table.source.rows]
+    recording = assemble(name, tables, notes, keep_repeats)
+    if all(replays.is_replay(table.source) and not table.source.step_seconds for table in tables):
+        return replay_timing.without_step_duration(recording)
+    return recording
 
 
 def flattened(play: object) -> Iterator[object]:

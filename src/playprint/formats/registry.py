@@ -26,6 +26,9 @@ if TYPE_CHECKING:
         minari,
         npz,
         parquet,
+        pgn,
+        sc2_replay,
+        sgf,
         sqlite,
         torcs_labels,
         unity,
@@ -50,6 +53,7 @@ class FileFormat:
         takes_video: Whether a file may be the log of inputs that goes with a screen video.
         doubtful_suffixes: Those that other files have too. In a folder, such a file is skipped if it is no play.
         layout: How the format's files are arranged in folders.
+        is_replay: Whether a file holds whole games. These are parsed on all cores, and a broken one is skipped.
     """
 
     name: str
@@ -59,6 +63,7 @@ class FileFormat:
     takes_video: bool = False
     doubtful_suffixes: tuple[str, ...] = ()
     layout: FolderLayout = field(default_factory=FolderLayout)
+    is_replay: bool = False
 
     @property
     def is_video(self) -> bool:
@@ -97,6 +102,11 @@ BUILT_IN = (
     FileFormat("HDF5", (), lambda: readers.hdf5.read, doubtful_suffixes=(".hdf5", ".h5")),
     FileFormat("Workbook", (), lambda: readers.workbook.read, doubtful_suffixes=(".xlsx", ".xlsm")),
     FileFormat("SQLite", (), lambda: readers.sqlite.read, doubtful_suffixes=(".sqlite", ".sqlite3", ".db")),
+    FileFormat("PGN", (), lambda: readers.pgn.read, doubtful_suffixes=(".pgn",), is_replay=True),
+    FileFormat("SGF", (), lambda: readers.sgf.read, doubtful_suffixes=(".sgf",), is_replay=True),
+    FileFormat(
+        "StarCraft II", (), lambda: readers.sc2_replay.read, doubtful_suffixes=(".sc2replay",), is_replay=True
+    ),
     ARCHIVE,
     VIDEO,
 )

@@ -1,0 +1,209 @@
+"""Go games in Smart Game Format, parsed and played through by sgfmill. A step is one move of the main line."""
+
+import codecs
+import re
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+from typing import TypeAlias
+
+import pyarrow as pa
+
+from playprint.formats import replays
+from playprint.formats.options import ReadOptions
+from playprint.formats.replays import DRAW, LABEL, LOSS, WIN, BrokenGameError, Game, GameClock, Side, Step
+from playprint.formats.source import Source, abridged
+from playprint.formats.text import MOST_TEXT_BYTES
+from playprint.support.extras import extra
+
+Node: TypeAlias = dict[str, list[bytes]]
+Point: TypeAlias = tuple[int, int]
+
+_COLUMNS = {
+    "obs_opening": LABEL,
+    "obs_colour": LABEL,
+    "obs_move_number": pa.int32(),
+    "obs_ko": pa.bool_(),
+    "act_point": LABEL,
+    "act_lines": LABEL,
+    "act_distance": LABEL,
+    "act_touches": LABEL,
+    "act_capture": LABEL,
+    "act_time_taken": LABEL,
+    "level": LABEL,
+}
+_OPENING_MOVES = 6
+_LARGEST_SIZE = 25  # the letters that name the columns run out
+_LINES_NAMED = 6
+_DISTANCES = ((1, "adjacent"), (2, "close"), (4, "near"), (8, "away"), (_LARGEST_SIZE, "far"))
+_TOUCHES = {(False, False): "nothing", (True, False): "own", (False, True): "opponent", (True, True): "both"}
+# Files that name the narrower of these often have characters of the wider.
+_WIDER_ENCODINGS = {"gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949"}
+
+_CHARSET = re.compile(rb"(?<![A-Z])CA\s*\[\s*([\w-]+)\s*\]")
+# A tree whose first node has a property of a whole game. Unlike counting brackets, this survives a game cut short.
+_GAME_START = re.compile(
+    rb"\(\s*;(?:\s*[A-Za-z]+(?:\s*\[(?:[^\\\]]|\\.)*+\])++)*?\s*(?:GM|FF|CA|SZ|PB|PW)\s*\[[^\\\]]*\]", re.S
+)
+
+
+def read(path: Path, options: ReadOptions) -> Source:
+    extra("sgfmill", "go")
+    games, notes = _in_utf8(path, options.get("encoding"))
+    return replays.as_source(path, replays.GO, _COLUMNS, games, _game, notes)
+
+
+def _in_utf8(path: Path, encoding: str | None) -> tuple[list[bytes], tuple[str, ...]]:
+    """Return each game. It is decoded before it is parsed, since half a character may look like a bracket."""
+    raw = b"" if encoding or path.stat().st_size > MOST_TEXT_BYTES else path.read_bytes()
+    if not _CHARSET.search(raw):
+        text, notes = replays.text_of(path, encoding)
+        return _split(text.encode()), notes
+    games, notes = [], ()
+    for game in _split(raw):
+        stated = _CHARSET.search(game)
+        try:
+            name = codecs.lookup(stated[1].decode() if stated else "utf-8").name
+            games.append(game.decode(_WIDER_ENCODINGS.get(name, name)).encode())
+        except (LookupError, UnicodeError):
+            games.append(game.decode(errors="replace").encode())
+            notes = ("Some games are not in their stated encoding. If names look wrong, give --encoding.",)
+    return games, notes
+
+
+def _split(collection: bytes) -> list[bytes]:
+    starts = {found.start() for found in _GAME_START.finditer(collection)}
+    if first := re.search(rb"\(\s*;", collection):
+        starts.add(first.start())
+    return [collection[start:end] for start, end in pairwise([*sorted(starts), len(collection)])]
+
+
+def _game(text: bytes) -> Game:
+    grammar = extra("sgfmill.sgf_grammar", "go")
+    try:
+        nodes = list(grammar.main_sequence_iter(grammar.parse_sgf_game(text)))
+    except ValueError as error:
+        raise BrokenGameError(f"the text is not SGF ({error})") from error
+
+    def stated(name: str) -> str:
+        value = next((node[name][0] for node in nodes if name in node), b"")
+        return str(grammar.simpletext_value(value).decode().strip())
+
+    if stated("GM") not in ("", "1"):
+        raise BrokenGameError("the GM property names another game than Go")
+    board = _Board(_size(stated("SZ") or "19"))
+    details = {"level": f"{board.size}x{board.size}"}
+    scores = _scores(stated("RE"))
+    sides = {
+        "B": Side(stated("PB"), "black", scores[0], details),
+        "W": Side(stated("PW"), "white", scores[1], details),
+    }
+    clock = GameClock(any(f"{colour}L" in node and colour in node for node in nodes for colour in sides))
+    increment = re.search(r"(\d+) *fischer", stated("OT"), re.I)
+    time_left: dict[str, float | None] = dict.fromkeys(sides)
+    for node in nodes:
+        board.set_up(node)
+        for colour in (one for one in sides if one in node):
+            ply, side = len(board.moves), sides[colour]
+            seen = (board.opening, side.seat, ply + 1, board.has_ko)
+            before, time_left[colour] = time_left[colour], _main_time_left(node, colour)
+            seconds = replays.seconds_between(
+                before, time_left[colour], int(increment[1]) if increment else 0
+            )
+            done = (*board.play(colour.lower(), node[colour][0]), replays.time_taken(seconds))
+            side.steps.append(Step(ply, clock.after(seconds), (*seen, *done)))
+    return Game(repr(nodes), replays.day_in(stated("DT")), list(sides.values()))
+
+
+def _size(stated: str) -> int:
+    square = re.fullmatch(r"([0-9]{1,2})(?::\1)?", stated)
+    if not square or not 2 <= int(square[1]) <= _LARGEST_SIZE:
+        raise BrokenGameError(
+            f"the board's size is {abridged(stated)}, and not a square of 2 to {_LARGEST_SIZE}"
+        )
+    return int(square[1])
+
+
+def _scores(result: str) -> tuple[float | None, float | None]:
+    """Return Black's and White's."""
+    if result.lower() in ("0", "draw", "jigo"):
+        return DRAW, DRAW
+    return {"B+": (WIN, LOSS), "W+": (LOSS, WIN)}.get(result[:2].upper(), (None, None))
+
+
+def _main_time_left(node: Node, colour: str) -> float | None:
+    """In overtime the clock is wound back, and so does not say how long a move took."""
+    if f"{colour}L" not in node or node.get(f"O{colour}", [b"0"]) != [b"0"]:
+        return None
+    number = re.fullmatch(rb"\s*\d+(?:\.\d*)?\s*", node[f"{colour}L"][0])
+    return float(number[0]) if number else None
+
+
+class _Board:
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self.moves: list[str] = []
+        self.has_ko = False
+        self._last_stone: Point | None = None
+        self._has_set_up_stones = False
+        self._board = extra("sgfmill.boards", "go").Board(size)
+        self._name_of = extra("sgfmill.common", "go").format_vertex
+        properties = extra("sgfmill.sgf_properties", "go")
+        self._point_in = partial(properties.interpret_go_point, size=size)
+        self._presenter = properties.Presenter(size, "UTF-8")
+
+    @property
+    def opening(self) -> str:
+        """The moves so far, while they are few enough to recur."""
+        if len(self.moves) > _OPENING_MOVES:
+            return "over"
+        return " ".join(self.moves) or ("set stones" if self._has_set_up_stones else "empty board")
+
+    def set_up(self, node: Node) -> None:
+        """Add or remove the stones that are no moves, such as a handicap."""
+        if "AB" not in node and "AW" not in node and "AE" not in node:
+            return
+        try:
+            points = [self._presenter.interpret(name, node.get(name, [b""])) for name in ("AB", "AW", "AE")]
+        except ValueError as error:
+            raise BrokenGameError("a stone is set up outside the board") from error
+        self._board.apply_setup(*points)
+        self._has_set_up_stones = True
+
+    def play(self, colour: str, written: bytes) -> tuple[str, str, str, str, str]:
+        """Return the point, its lines, its distance from the last stone, what it touches, and whether it captures."""
+        try:
+            point = self._point_in(written.strip())
+            done = (
+                ("pass", "pass", "pass", "nothing", "no capture")
+                if point is None
+                else self._place(colour, point)
+            )
+        except ValueError as error:
+            move = f"move {len(self.moves) + 1}, at {abridged(written.decode())},"
+            raise BrokenGameError(f"{move} is not on a free point of the board") from error
+        if point is None:
+            self.has_ko = False
+        self.moves.append(done[0])
+        return done
+
+    def _place(self, colour: str, point: Point) -> tuple[str, str, str, str, str]:
+        (row, column), board, size = point, self._board, self.size
+        around = ((row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1))
+        stones = {one: board.get(*one) for one in around if 0 <= one[0] < size and 0 <= one[1] < size}
+        opposing = [one for one, stone in stones.items() if stone not in (None, colour)]
+        self.has_ko = board.play(row, column, colour) is not None
+        has_captured = any(board.get(*one) is None for one in opposing)
+
+        distance = "first stone"
+        if self._last_stone:
+            points = max(abs(row - self._last_stone[0]), abs(column - self._last_stone[1]))
+            distance = next(name for limit, name in _DISTANCES if points <= limit)
+        self._last_stone = point
+        low, high = sorted(min(place + 1, size - place) for place in point)
+        if high <= _LINES_NAMED:
+            lines = f"{low}-{high}"
+        else:
+            lines = f"side, line {low}" if low <= _LINES_NAMED else "centre"
+        touches = _TOUCHES[colour in stones.values(), bool(opposing)]
+        return self._name_of(point), lines, distance, touches, "capture" if has_captured else "no capture"
