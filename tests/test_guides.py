@@ -10,6 +10,7 @@ import pytest
 import small_games
 from helpers import ROOT, scripted, shared, written
 from makers import by_minari, filmed
+from replay_makers import chess_club, go_club
 from typer.testing import CliRunner
 
 import playprint
@@ -100,6 +101,20 @@ def test_bringing_your_own(title, tmp_path, monkeypatch):
     text = sections("bring-your-own.md")[title]
     expected = ROUTES[title](text, monkeypatch)
     assert expected in follow(text)
+
+
+def test_chess_replays(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    written(Path(), "club.pgn", chess_club())
+    written(Path(), "mystery.pgn", chess_club(1, days=4, white="?", black="who"))
+    assert re.search(r"who +bob", follow(sections("replays.md")["Chess"]))
+
+
+def test_go_replays(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    written(Path("games"), "march.sgf", go_club())
+    written(Path(), "mystery.sgf", go_club(1, days=4, black="who", white="?"))
+    assert re.search(r"who +ann", follow(sections("replays.md")["Go"]))
 
 
 def test_engines(tmp_path, monkeypatch):
