@@ -10,6 +10,7 @@ import pytest
 import small_games
 from helpers import ROOT, scripted, shared, written
 from makers import by_minari, filmed
+from replay_makers import chess_club, go_club
 from typer.testing import CliRunner
 
 import playprint
@@ -114,6 +115,20 @@ def test_the_manuals_queries_run():
     log |= {"phase": ["play"] * 2, "params": ['{"key": "w"}'] * 2, "moves": [["a"], ["b"]]}
     queries = re.findall(r"`(SELECT .*?)`", sections("recordings.md")["Shaping a log"])
     assert [playprint.read(log, query=query).steps for query in queries] == [2] * 5
+
+
+def test_chess_replays(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    written(Path(), "club.pgn", chess_club())
+    written(Path(), "mystery.pgn", chess_club(1, days=4, white="?", black="who"))
+    assert re.search(r"who +bob", follow(sections("replays.md")["Chess"]))
+
+
+def test_go_replays(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    written(Path("games"), "march.sgf", go_club())
+    written(Path(), "mystery.sgf", go_club(1, days=4, black="who", white="?"))
+    assert re.search(r"who +ann", follow(sections("replays.md")["Go"]))
 
 
 def test_engines(tmp_path, monkeypatch):

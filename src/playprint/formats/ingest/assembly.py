@@ -15,6 +15,7 @@ from playprint.formats.ingest.ordering import OrderedSource, put_in_order
 from playprint.formats.ingest.roles import UNUSED, column_named, patterns, plain
 from playprint.formats.ingest.schema_inference import infer_actions, infer_fields, on_similar_labels
 from playprint.formats.options import UNIT_SECONDS, ReadOptions
+from playprint.formats.replays import is_replay
 from playprint.formats.source import Source
 from playprint.recordings.episodes import Episodes
 from playprint.recordings.recording import LIKE_TICKS, Part, Recording
@@ -69,21 +70,23 @@ def assemble(name: str, tables: Sequence[InputTable], notes: Sequence[str], keep
 
     declared = [source.declared for source in sources if source.declared]
     games = {schema.game for schema in declared if schema.game}
+    # A replay's moves come when the player chooses, so their pace is style, and no fault of the log.
+    ticking = [one for one in ordered if one.source.step_seconds or not is_replay(one.source)]
     durations = {
         one.source.name: duration
-        for one in ordered
+        for one in ticking
         if (
             duration := one.source.step_seconds
             or (one.source.declared and one.source.declared.step_seconds)
             or one.step_seconds
         )
     }
-    ticks = {name: tick for one in ordered for name, tick in _ticks(one).items()}
+    ticks = {name: tick for one in ticking for name, tick in _ticks(one).items()}
     sensors = {schema.sensors for schema in declared if schema.sensors}
     uneven = [
         one
         for one, table in zip(ordered, tables, strict=True)
-        if one.is_uneven and table.options.get("tick") is None
+        if one.is_uneven and table.options.get("tick") is None and not is_replay(one.source)
     ]
     schema = Schema(
         observations=tuple(field for field in fields if field.column.startswith("obs_")),

@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from playprint.formats.readers.arrow_tables import column_of, flattened_record
+from playprint.formats.ingest.nesting import column_of, flattened_record
 from playprint.formats.source import Source, abridged, require_few_columns
 
 MOST_HELD = 16

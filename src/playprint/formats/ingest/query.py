@@ -12,9 +12,9 @@ import pyarrow.compute as pc
 
 from playprint.formats.ingest import text_parsing
 from playprint.formats.ingest.first_look import quoted_columns
+from playprint.formats.ingest.nesting import flatten_structs
 from playprint.formats.ingest.roles import column_named
 from playprint.formats.options import ReadOptions
-from playprint.formats.readers.arrow_tables import flatten_structs
 from playprint.formats.source import Source
 from playprint.recordings.schema import KEY_COLUMNS
 from playprint.support.errors import PlayprintError

@@ -10,12 +10,12 @@ from typing import Any, BinaryIO
 import msgspec
 import pyarrow as pa
 
+from playprint.formats.ingest.nesting import DEEPEST_NESTING, column_of, flattened_record
 from playprint.formats.ingest.roles import plain
 from playprint.formats.options import ReadOptions
 from playprint.formats.readers import picaboo_json
 from playprint.formats.readers.array_episodes import from_episodes
 from playprint.formats.readers.arrays import standard_name
-from playprint.formats.readers.arrow_tables import DEEPEST_NESTING, column_of, flattened_record
 from playprint.formats.source import Source, abridged, require_few_columns
 from playprint.formats.text import decoded
 from playprint.recordings.schema import Schema

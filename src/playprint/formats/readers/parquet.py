@@ -8,8 +8,8 @@ from typing import BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from playprint.formats.ingest.nesting import flatten_structs
 from playprint.formats.options import ReadOptions
-from playprint.formats.readers.arrow_tables import flatten_structs
 from playprint.formats.source import Source, require_few_columns
 from playprint.recordings import native
 from playprint.recordings.recording import BATCH_CELLS, BATCH_STEPS

@@ -9,8 +9,8 @@ from typing import Any
 
 import pyarrow as pa
 
+from playprint.formats.ingest.nesting import column_of
 from playprint.formats.options import ReadOptions
-from playprint.formats.readers.arrow_tables import column_of
 from playprint.formats.source import Source
 from playprint.formats.text import MOST_TEXT_BYTES
 from playprint.support.errors import PlayprintError

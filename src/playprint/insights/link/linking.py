@@ -42,7 +42,7 @@ def link_names(embedder: StyleEmbedder, seed: int) -> Linking:
         links=list(linker.links(EpisodeOutcomes.of(recording).match)),
         shared=list(linker.shared()),
         names=len(recording.players),
-        self_recognition=float(np.mean(linker.own @ pieces.weights > linker.neighbours[1][:, 0])),
+        self_recognition=float(np.mean(linker.own @ pieces.weights > linker.neighbours[1][:, 1])),
         notes=notes,
     )
 

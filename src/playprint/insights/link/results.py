@@ -31,7 +31,7 @@ class Linking(Result):
     Attributes:
         names: How many had play enough to be compared.
         self_recognition: The share of those whose earlier and later play are more alike than the name is to any
-            other. Where it is low, there is too little play to find most links.
+            other but the nearest. Where it is low, there is too little play to find most links.
     """
 
     links: list[Link]

@@ -23,8 +23,8 @@ class LinkingPresenter(Presenter[Linking]):
         if shared := [one.name for one in result.shared if one.probability >= LIKELY]:
             yield f"More than one person probably played as {listing(shared, 6)}."
         yield (
-            f"{result.self_recognition:.0%} of the names are more like themselves over time than like any other, "
-            "so about that share of the links can be found."
+            f"{result.self_recognition:.0%} of the names are recognisably themselves over time. "
+            "The fewer are, the more links are missed."
         )
         yield "This is evidence, and not proof: people who learn from each other can play alike."
 
