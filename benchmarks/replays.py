@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 from dataclasses import dataclass, fields, replace
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,8 @@ from sklearn.svm import LinearSVC
 import playprint
 from playprint.recordings import native
 
+LEAST_NAME = 4  # letters
+BARCODE = "[IlL1|i]{6,}"  # a name that hides who plays
 LONGEST_NGRAM = 3
 NUMBERED_MOVES = 15
 WAIT_BOUNDS = (0.02, 0.07, 0.12, 0.2, 0.4, 0.8, 1.6)  # seconds
@@ -133,18 +136,31 @@ def openings(recording, design):
     steps = pd.concat(pieces, ignore_index=True)
     if design.moves:  # a game may lie in two pieces
         steps = steps.groupby(["player", "episode"]).head(design.moves)
+    steps = steps[~steps.player.str.fullmatch(BARCODE)]
     steps = steps.assign(player=steps.player.map(people(steps)))
     return steps.drop(columns=["account", "reward", "terminated"], errors="ignore")
 
 
 def people(steps):
-    """Return the person behind each name. Names that share an account are one person."""
+    """Return the person behind each name. Names that share an account are one person.
+
+    Tournaments lend accounts, so there names are also joined if one holds the other, as with a team's tag, and they
+    never met.
+    """
     names = DisjointSet(sorted(steps.player.unique()))
     if "account" in steps:
         pairs = steps.loc[steps.account.fillna("") != "", ["account", "player"]].drop_duplicates()
         for _, own in pairs.groupby("account").player:
             for name in own:
                 names.merge(own.iloc[0], name)
+        matches = steps.groupby("player").match.agg(set)
+        for short, long in permutations(matches.index, 2):
+            if (
+                len(short) >= LEAST_NAME
+                and short.casefold() in long.casefold()
+                and not matches[short] & matches[long]
+            ):
+                names.merge(short, long)
     groups = sorted(names.subsets(), key=min)
     return {name: f"person {number}" for number, group in enumerate(groups) for name in group}
 
