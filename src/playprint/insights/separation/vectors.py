@@ -13,6 +13,7 @@ from playprint.identification.evidence.counts import StateCounts, population_sha
 from playprint.identification.evidence.residuals import add_pearson_residuals
 from playprint.identification.views.counting import CountingView, HoldView
 from playprint.identification.views.view import View
+from playprint.recordings.implied import WAIT
 from playprint.support.arrays import Floats, Ints, offsets
 
 ASPECTS = ("choices", "amounts", "sequences", "timing", "holds")
@@ -52,7 +53,7 @@ def aspects_of(views: Sequence[View]) -> list[str]:
 def aspect_of(view: View) -> str:
     if isinstance(view, HoldView) or view.name == "rhythm":
         return "holds"
-    if view.target in ("beat", "latency"):
+    if view.target in ("beat", "latency") or view.name == WAIT:
         return "timing"
     if isinstance(view.target, AxisChannel):
         return "amounts"
