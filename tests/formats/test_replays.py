@@ -258,9 +258,8 @@ def test_the_benchmark_knows_players_from_earlier_days_and_develops_on_other_gam
 
 
 def test_the_benchmark_joins_names_that_share_an_account():
-    names = pd.DataFrame(
-        {"player": ["ann", "annie", "annie", "an", "bob", "cyd"], "account": [*"1122", "", ""]}
-    )
+    players = ["ann", "annie", "annie", "an", "bob", "cyd", "TeamAnnie"]
+    names = pd.DataFrame({"player": players, "account": [*"1122", "", "", ""], "match": range(7)})
     person = benchmark.people(names)
-    assert person["an"] == person["ann"] == person["annie"]
+    assert person["an"] == person["ann"] == person["annie"] == person["TeamAnnie"]
     assert len(set(person.values())) == 3

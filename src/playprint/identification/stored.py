@@ -86,6 +86,7 @@ TRANSLATION = Translation(
     attributes={
         v1.RoutesV1: {"glances": "components"},
         v1.FrameFeaturesV1: {"routes": "trajectories", "details": "whitening"},
+        v2.DerivedColumnsV2: {"sight": "frame_features"},
         v1.StateCountsV1: {"first_cell": "row_start", "cell": "column"},
         v1.KnownLevelsV1: {"places": "counts"},
     },

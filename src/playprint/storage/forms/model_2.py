@@ -63,8 +63,8 @@ class ImpliedColumnsV2(Form, frozen=True):
 
 class DerivedColumnsV2(Form, frozen=True):
     tabular: tuple[str, ...]
-    frame_features: v1.FrameFeaturesV1 | None
-    implied: ImpliedColumnsV2
+    sight: v1.FrameFeaturesV1 | None
+    implied: ImpliedColumnsV2 = ImpliedColumnsV2((), ())
 
 
 class ViewEnsembleV2(Form, frozen=True):
