@@ -6,6 +6,7 @@ from accounts import accounts, found_and_right
 
 import playprint
 from playprint.insights.link import candidates
+from playprint.insights.link.mixture import probabilities
 from playprint.insights.link.pieces import normalise
 
 
@@ -48,3 +49,10 @@ def test_in_a_crowd_twins_are_found_without_trying_all_pairs(monkeypatch):
 def test_too_little_play_is_refused():
     with pytest.raises(playprint.PlayprintError, match="3 names with 40 steps"):
         playprint.link(accounts(5, steps=5))
+
+
+def test_rare_cases_are_found_among_very_many():
+    random = np.random.default_rng(0)
+    examples, cases = random.normal(8, 1, (2000, 1)), random.normal(np.repeat([8, 0], [100, 3000]))[:, None]
+    found = probabilities(examples, cases, 2000, np.repeat([1, 10_000], [100, 3000]))
+    assert found.sum() == pytest.approx(100, abs=10)

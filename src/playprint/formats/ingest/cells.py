@@ -93,7 +93,11 @@ def holds_buttons(source: Source, name: str) -> bool:
         if name.startswith("act_"):
             _refuse_sequences(source, name)
         return True
-    if source.declared or pa.types.is_nested(kind) or pa.types.is_fixed_size_list(source.columns.field(name).type):
+    if (
+        source.declared
+        or pa.types.is_nested(kind)
+        or pa.types.is_fixed_size_list(source.columns.field(name).type)
+    ):
         return False
     lengths = set()
     for table in source.stream([name]):

@@ -1,6 +1,7 @@
 """Probabilities for cases that have no labels, from examples of one of their two kinds."""
 
 import numpy as np
+from scipy.special import expit
 
 from playprint.support.arrays import Floats
 
@@ -26,20 +27,13 @@ def probabilities(examples: Floats, cases: Floats, names: int, weights: Floats |
     features = np.vstack([examples, cases, cases])
     features = (features - examples.mean(axis=0)) / (np.vstack([examples, cases]).std(axis=0) + 1e-9)
     is_rare = np.arange(len(features)) < len(examples) + len(cases)
-    regression, found = (
-        LogisticRegression(C=REGULARISATION, warm_start=True, max_iter=300),
-        np.zeros(len(cases)),
-    )
+    # Rare cases are a tiny share of the weight, so the usual solver and tolerance stop before they have been fitted.
+    regression = LogisticRegression(C=REGULARISATION, solver="newton-cholesky", tol=1e-10)
+    found = np.zeros(len(cases))
     for _ in range(ROUNDS):
         rare = weights @ found
-        regression.fit(
-            features,
-            is_rare,
-            np.concatenate([np.ones(len(examples)), weights * found, weights * (1 - found)]),
-        )
+        counts = np.concatenate([np.ones(len(examples)), weights * found, weights * (1 - found)])
+        log_odds = regression.fit(features, is_rare, counts).decision_function(features[-len(cases) :])
         expected = names * (rare + PRIOR_SHARE * PRIOR_NAMES) / (names + PRIOR_NAMES)
-        log_odds = regression.decision_function(features[-len(cases) :]) + np.log(
-            expected / (len(examples) + rare)
-        )
-        found = 1 / (1 + np.exp(-log_odds.clip(-30, 30)))
+        found = expit(log_odds + np.log(expected / (len(examples) + rare)))
     return found
