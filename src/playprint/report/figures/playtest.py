@@ -27,7 +27,7 @@ def levels_in_order(result: Playtest) -> Figure:
     measure = result.ranked_by
     groups: list[tuple[str, str, dict[str, Any]]] = [
         ("Forecast", BLUE, dict(result.levels)),
-        ("People", GREY, dict(result.known_levels)),
+        ("Played", GREY, dict(result.known_levels)),
     ]
     entries = [
         (own[measure], name, title, colour, own)

@@ -32,7 +32,7 @@ class PlaytestPresenter(Presenter[Playtest]):
             yield f"By forecast {measure}, the hardest is {hardest}, at {low}. The easiest is {easiest}, at {high}."
         if known := [value for own in result.known_levels.values() if (value := own[measure]) is not None]:
             ends = dict.fromkeys(_figure(value, measure) for value in (min(known), max(known)))
-            yield f"Where people have played, their {measure} is {' to '.join(ends)}."
+            yield f"On the levels that were played, the {measure} was {' to '.join(ends)}."
         if check := result.checks.get(measure):
             error, baseline = (_figure(value, measure) for value in (check.error, check.baseline_error))
             verdict = "better than" if check.beats_baseline else "no better than"
@@ -41,7 +41,7 @@ class PlaytestPresenter(Presenter[Playtest]):
                 f"That is {verdict} taking the other levels' mean, which was off by {baseline}."
             )
         else:
-            yield "This forecast could not be checked against people."
+            yield "This forecast could not be checked on a known level."
 
     def rows(self) -> list[Row]:
         groups: dict[str, Mapping[str, Any]] = {
@@ -68,7 +68,7 @@ class PlaytestPresenter(Presenter[Playtest]):
             [name, *(_with_interval(own, one) for one in measures)]
             for name, own in result.known_levels.items()
         ]
-        yield from shortened_table(["People played", *headings], rows, numeric)
+        yield from shortened_table(["Played", *headings], rows, numeric)
         yield TextLine("Each is an episode's mean, with its 95% interval.")
         players, measure = result.levels[result.ranking[0]]["players"], result.ranked_by
         if len(players) > 1:
@@ -106,7 +106,11 @@ class PlaytestPresenter(Presenter[Playtest]):
     def _trouble(self, name: str) -> str:
         own = self.result.levels[name]
         kinds = (
-            ("end with no success", own["ended_share"], own["ends"]),
+            (
+                "are ended by the game" if own["success"] is None else "end with no success",
+                own["ended_share"],
+                own["ends"],
+            ),
             ("stall", own["stalled_share"], own["stalls"]),
         )
         troubles = [
