@@ -148,6 +148,41 @@ def test_greedy_play_matches_step_by_step(clones, tmp_path, target, tuning):
     assert all(len(np.unique(ours[..., output])) > 1 for output in range(3))
 
 
+@pytest.mark.parametrize(
+    ("target", "wild"), [("onnx", [np.nan, np.inf, -np.inf, 1e15]), ("unity", [1e15, -1e15])]
+)
+def test_a_wild_observation_spoils_no_other(clones, tmp_path, target, wild):
+    random = np.random.default_rng(2)
+    seen = sights(random, (30, 3))
+    for name in ("obs_x", "obs_foe_y"):
+        seen[name] = np.where(random.random((30, 3)) < 0.3, random.choice(wild, (30, 3)), seen[name])
+    theirs, ours = both_ways(clones, exported(clones, tmp_path, target), seen, {}, True)
+    np.testing.assert_allclose(theirs, ours, atol=0.01, equal_nan=False)
+
+
+@pytest.mark.parametrize("target", ["onnx", "unity"])
+def test_a_mask_rounds_no_close_choice_away(tmp_path, target):
+    random = np.random.default_rng(0)
+    play = {"obs_x": random.random(500), "act_key": random.integers(5, size=500)}
+    clones, seen = playprint.clone(play, train_steps=10), random.random((4, 2000))
+    flown = left_to_play(clones.player(clones.players[0], temperature=0), {"obs_x": seen})
+    theirs = in_onnx_runtime(
+        exported(clones, tmp_path, target), seen.T[..., None], np.ones((2000, 4, 5)), True
+    )
+    assert (theirs[..., 0] != flown["act_key"].T).any(axis=1).sum() <= 1  # single precision may tip one
+
+
+@pytest.mark.parametrize("target", ["onnx", "unity"])
+def test_each_further_button_takes_a_dozen_nodes_at_most(tmp_path, target):
+    """The time of a decision goes with the nodes."""
+    random, counts = np.random.default_rng(0), []
+    for buttons in (2, 6):
+        play = {"obs_x": random.random(200)} | {f"act_{n}": random.random(200) < 0.5 for n in range(buttons)}
+        path = exported(playprint.clone(play, train_steps=1), tmp_path / str(buttons), target)
+        counts.append(len(onnx.load(path).graph.node))
+    assert counts[1] - counts[0] <= 4 * 12
+
+
 @pytest.mark.parametrize("target", RUNNERS)
 def test_sampled_play_matches_in_frequencies(clones, tmp_path, target):
     path = exported(clones, tmp_path, target, temperature=1.3)

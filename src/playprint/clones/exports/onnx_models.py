@@ -9,7 +9,9 @@ import numpy as np
 
 from playprint.clones.exports import onnx_frames
 from playprint.clones.exports.manifest import ExportManifest, Output
-from playprint.clones.exports.onnx_nodes import FLOAT, INT64, UINT8, Graph, Translator
+from playprint.clones.exports.onnx_nodes import FLOAT, INT64, UINT8, Graph
+from playprint.clones.exports.onnx_programs import translated
+from playprint.clones.exports.repeats import with_repeats_as_choices
 from playprint.clones.runtime.dialled import exported_program
 from playprint.clones.runtime.expressions import Op, Vector, apply, join
 from playprint.clones.runtime.policy import ClonePolicy
@@ -26,7 +28,7 @@ def plain(
     policy: ClonePolicy, schema: Schema, tuning: Tuning, manifest: ExportManifest
 ) -> tuple[Graph, dict[str, Any]]:
     """Return the graph, and what each of its tensors holds."""
-    graph, step = Graph(), exported_program(policy, tuning)
+    graph, step = Graph(), with_repeats_as_choices(exported_program(policy, tuning))
     columns: dict[str, list[str]] = defaultdict(list)
     actions: dict[str, list[Output]] = defaultdict(list)
     for field in schema.observations:
@@ -55,13 +57,12 @@ def plain(
     observed, frame_memory = _observed(graph, policy, numbers, frames, memory, sizes)
     if memory:
         given["memory"] = graph.take(memory, sum(sizes), range(sizes[0]))
-    translator = _translator(graph, step, given | observed, sample)
+    wanted = {column: _coded(policy, step, outputs) for column, outputs in actions.items()}
+    made = translated(graph, step, given | observed, wanted | {"memory": step.memory}, sample)
     for column, outputs in actions.items():
-        graph.output(column, translator.tensor(_coded(policy, step, outputs)), ["batch", len(outputs)])
+        graph.output(column, made[column], ["batch", len(outputs)])
     if memory:
-        graph.output(
-            "next_memory", graph.join([translator.tensor(step.memory), *frame_memory]), ["batch", sum(sizes)]
-        )
+        graph.output("next_memory", graph.join([made["memory"], *frame_memory]), ["batch", sum(sizes)])
     return graph, {
         **numbers,
         **{column: [one.name for one in outputs] for column, outputs in actions.items()},
@@ -76,7 +77,8 @@ def unity(
     So each agent is run as two rows, one of each kind, which have half of the memory each. After that comes
     the memory of frames, and last a flag for `_kept_unless_done`.
     """
-    graph, step = Graph(), exported_program(policy, tuning, may_be_missing=False)
+    graph = Graph(for_barracuda=True)
+    step = with_repeats_as_choices(exported_program(policy, tuning, may_be_missing=False))
     numbers, frames, layout = _unity_sensors(graph, schema, manifest)
     skill = graph.input(f"obs_{len(graph.inputs)}", 1) if step.inputs["skill"].size else None
     choices, axes = ([one for one in manifest.outputs if bool(one.codes) == kind] for kind in (True, False))
@@ -107,13 +109,14 @@ def unity(
     if memory:
         given["memory"] = graph.reshape(graph.take(memory, memory_size, range(sizes[0])), step.memory.size)
     given["temperature"] = graph.reshape(graph.repeated(any_column, [tuning.temperature, 0]), 1)
-    translator = _translator(graph, step, given, given["temperature"])
+    wanted = {"continuous": _coded(policy, step, axes), "discrete": _coded(policy, step, choices)}
+    made = translated(graph, step, given, wanted | {"memory": step.memory}, given["temperature"])
 
     graph.output("version_number", graph.constant([UNITY_CONTRACT]), [1])
     graph.output("memory_size", graph.constant([memory_size]), [1])
     for kind, outputs, shape in ("continuous", axes, [len(axes)]), ("discrete", choices, [branches]):
         if count := len(outputs):
-            both, number_type = graph.reshape(translator.tensor(_coded(policy, step, outputs)), 2 * count), 1
+            both, number_type = graph.reshape(made[kind], 2 * count), 1
             if kind == "discrete":
                 both, number_type = graph.node("Cast", both, to=INT64), INT64
             graph.output(f"{kind}_action_output_shape", graph.constant(np.array(shape)), np.shape(shape))
@@ -126,7 +129,7 @@ def unity(
                 )
             layout[f"{kind}_actions"] = [one.name for one in outputs]
     if memory:
-        remembered = graph.join([graph.reshape(translator.tensor(step.memory), sizes[0]), *frame_memory])
+        remembered = graph.join([graph.reshape(made["memory"], sizes[0]), *frame_memory])
         has_run = graph.take(memory, memory_size, [memory_size - 1])
         kept = _kept_unless_done(graph, remembered, sensors, has_run)
         graph.output("recurrent_out", graph.reshape(kept, 1, memory_size), ["batch", 1, memory_size])
@@ -217,12 +220,6 @@ def _observed(
         if last:
             frame_memory.append(grey)
     return given, frame_memory
-
-
-def _translator(graph: Graph, step: Program, given: Mapping[str, str], column: str) -> Translator:
-    return Translator(
-        graph, {step.inputs[name]: tensor for name, tensor in given.items()}, step.inputs["noise"], column
-    )
 
 
 def _coded(policy: ClonePolicy, step: Program, outputs: Sequence[Output]) -> Vector:

@@ -26,7 +26,16 @@ _BARRACUDA_2_0 = "ML-Agents 2.0 and 2.1 (Barracuda 2.0)"
 _LATER_BARRACUDA = "ML-Agents 2.2 and 2.3 (Barracuda 2.3 and 3.0)"
 _SENTIS = "ML-Agents 3.0 (Sentis 2.1)"
 # Some that the importer of Barracuda 3.0, its last release, does not have.
-_NOT_IN_BARRACUDA = {"Einsum", "GatherElements", "GatherND", "GreaterOrEqual", "IsInf", "IsNaN", "Mod"}
+_NOT_IN_BARRACUDA = {
+    "Einsum",
+    "GatherElements",
+    "GatherND",
+    "GreaterOrEqual",
+    "Hardmax",
+    "IsInf",
+    "IsNaN",
+    "Mod",
+}
 
 Dimensions = tuple[int | None, ...]
 
