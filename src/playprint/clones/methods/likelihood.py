@@ -12,14 +12,7 @@ from playprint.clones.encoding.pipeline import EncodedSteps, FeaturePipeline
 from playprint.clones.layers import ArrayBackend
 from playprint.support.arrays import Array
 
-
-def _dense(inputs: Tensor, matrix: Tensor, bias: Tensor) -> Tensor:
-    if matrix.ndim == 2:
-        return torch.addmm(bias, inputs, matrix)
-    return torch.baddbmm(bias, inputs, matrix)  # several networks at once
-
-
-TORCH = ArrayBackend(_dense, torch.relu, torch.exp)
+TORCH = ArrayBackend(lambda inputs, matrix, bias: torch.addmm(bias, inputs, matrix), torch.relu, torch.exp)
 
 
 @dataclass(frozen=True)

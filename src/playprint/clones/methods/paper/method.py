@@ -4,7 +4,6 @@ import numpy as np
 
 from playprint.clones.distribution import AxisRegression
 from playprint.clones.encoding.pipeline import FeaturePipeline, InputDesign
-from playprint.clones.layers import NUMPY
 from playprint.clones.methods.base import CloneMethod
 from playprint.clones.methods.paper import network
 from playprint.clones.methods.training_set import TrainingSet
@@ -27,7 +26,7 @@ class PaperMethod(CloneMethod):
         self, policy: ClonePolicy, features: Floats, frame_embedding: Floats | None
     ) -> NetworkOutputs[Floats]:
         inputs = features if frame_embedding is None else np.concatenate([features, frame_embedding], axis=1)
-        return NetworkOutputs(network.forward(NUMPY, policy.weights, inputs))
+        return NetworkOutputs(network.activations(policy.weights, inputs)[-1])
 
     def forward_program(
         self, policy: ClonePolicy, features: Vector, frame_embedding: Vector

@@ -1,7 +1,8 @@
 """A multilayer perceptron with two hidden layers. It sees the plain features, and a small frame's pixels."""
 
 from playprint.clones.encoding.pipeline import FeaturePipeline
-from playprint.clones.layers import AnyTensor, ArrayBackend, NamedTensors
+from playprint.clones.layers import NUMPY, NamedTensors
+from playprint.support.arrays import Floats
 
 WIDTH = 128
 
@@ -19,8 +20,8 @@ def layer_shapes(pipeline: FeaturePipeline, width: int = WIDTH) -> dict[str, tup
     }
 
 
-def forward(backend: ArrayBackend, weights: NamedTensors, inputs: AnyTensor) -> AnyTensor:
-    """Take shape (..., steps, inputs), and return (..., steps, output_size)."""
-    hidden = backend.relu(backend.dense(inputs, weights["first"], weights["first_bias"]))
-    hidden = backend.relu(backend.dense(hidden, weights["second"], weights["second_bias"]))
-    return backend.dense(hidden, weights["out"], weights["out_bias"])
+def activations(weights: NamedTensors, inputs: Floats) -> tuple[Floats, Floats, Floats]:
+    """Take shape (..., steps, inputs). Return the two hidden layers, and outputs of (..., steps, output_size)."""
+    first = NUMPY.relu(NUMPY.dense(inputs, weights["first"], weights["first_bias"]))
+    second = NUMPY.relu(NUMPY.dense(first, weights["second"], weights["second_bias"]))
+    return first, second, NUMPY.dense(second, weights["out"], weights["out_bias"])

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
-import torch
+from threadpoolctl import threadpool_limits
 
 from playprint.clones.distribution import AxisRegression
 from playprint.clones.methods.initialisation import initial_output_bias, random_weights
-from playprint.clones.methods.likelihood import TORCH, Minibatch, negative_log_likelihood
 from playprint.clones.methods.paper import network
+from playprint.clones.methods.paper.adam import Adam
+from playprint.clones.methods.paper.gradients import gradients
 from playprint.clones.methods.training_set import TrainingSet
 from playprint.clones.weights import CloneWeights
 from playprint.support import progress
@@ -25,8 +26,8 @@ class PaperSettings:
         steps: Minibatches for each network.
         batch_size: Recorded steps in each, drawn with replacement.
         learning_rate: Adam's, which is constant.
-        networks_at_once: The networks share nothing, but stacking some makes the matrix products larger and so
-            quicker. The weights and Adam's moments of this many still fit in the processor's cache.
+        networks_at_once: The networks share nothing, but stacking some spreads the cost of each call
+            to NumPy. The weights and Adam's moments of this many still fit in the processor's cache.
     """
 
     steps: int = 10_000
@@ -44,7 +45,8 @@ def train(
         settings = replace(settings, steps=steps)
     random = np.random.default_rng(seed)
     stacks = []
-    with progress.task("Training", len(rows_by_network) * settings.steps) as advance:
+    total = len(rows_by_network) * settings.steps
+    with progress.task("Training", total) as advance, threadpool_limits(1, "blas"):
         for start in range(0, len(rows_by_network), settings.networks_at_once):
             group = rows_by_network[start : start + settings.networks_at_once]
             stacks.append(_train_stack(training_set, group, settings, random, advance))
@@ -59,33 +61,18 @@ def _train_stack(
     advance: progress.Advance,
 ) -> CloneWeights:
     pipeline, networks = training_set.pipeline, len(rows_by_network)
-    initial = _initial_weights(training_set, networks, random)
-    weights = {name: torch.from_numpy(values).requires_grad_() for name, values in initial.items()}
-    optimiser = torch.optim.Adam(weights.values(), settings.learning_rate, fused=True)
-    # The paper has no regression for an axis to start from.
-    shared = AxisRegression.neutral(pipeline).as_weights()
-    regression = AxisRegression.from_weights(
-        {name: torch.from_numpy(values) for name, values in shared.items()}
-    )
-
+    weights = _initial_weights(training_set, networks, random)
+    optimiser = Adam(weights, settings.learning_rate)
     all_rows = np.concatenate(rows_by_network)
     sizes = np.array([len(rows) for rows in rows_by_network])[:, None]
     starts = np.cumsum(sizes, axis=0) - sizes
-    output_shape = (networks, settings.batch_size, len(pipeline.action_encoder.heads), -1)
 
     for _ in range(settings.steps):
         draws = (random.random((networks, settings.batch_size)) * sizes).astype(int)
-        batch = Minibatch.of(training_set.pipeline, training_set.steps, all_rows[starts + draws])
-        inputs = batch.features
-        if batch.images is not None:
-            inputs = torch.cat([inputs, batch.images.flatten(2)], dim=2)
-        outputs = network.forward(TORCH, weights, inputs).view(output_shape)
-        loss = negative_log_likelihood(pipeline, regression, outputs, batch).sum() / settings.batch_size
-        optimiser.zero_grad()
-        loss.backward()  # type: ignore[no-untyped-call]
-        optimiser.step()
+        optimiser.step(gradients(pipeline, weights, training_set.steps, all_rows[starts + draws]))
         advance(networks)
-    return CloneWeights(shared, {name: values.detach().numpy() for name, values in weights.items()})
+    # The paper has no regression for an axis to start from.
+    return CloneWeights(AxisRegression.neutral(pipeline).as_weights(), weights)
 
 
 def _initial_weights(
