@@ -3,6 +3,8 @@
 Each has `features`, which looks at an emulator, and a last layer `head`, which turns those into an action's logits.
 """
 
+from functools import partial
+
 import gymnasium
 import numpy as np
 import torch
@@ -17,8 +19,8 @@ from playprint.support.files import written_atomically
 BABY_A3C_GAMES = "Breakout", "Pong", "SpaceInvaders"
 BABY_A3C_CHECKPOINTS = "model.40.tar", "model.80.tar"
 TRAINING_SEEDS = 1, 2
-TRAINING_STEPS = 300_000
-MEMORY_BITS, WIDTH = 1024, 128
+TRAINING_STEPS, RANDOM_STEPS = 600_000, 5000
+MEMORY_INPUTS, WIDTH = 128 * (8 + 1), 128
 MOST_NO_OPS = 30
 
 
@@ -47,21 +49,35 @@ class ScreenNetwork(nn.Module):
 
 
 class MemoryNetwork(nn.Module):
-    """Two layers on the bits of the console's memory."""
+    """Two layers on the console's memory."""
 
     def __init__(self, actions):
         super().__init__()
+        self.register_buffer("usual", torch.zeros(MEMORY_INPUTS))
         self.body = nn.Sequential(
-            nn.Linear(MEMORY_BITS, WIDTH), nn.ReLU(), nn.Linear(WIDTH, WIDTH), nn.ReLU()
+            nn.Linear(MEMORY_INPUTS, WIDTH), nn.ReLU(), nn.Linear(WIDTH, WIDTH), nn.ReLU()
         )
         self.head = nn.Linear(WIDTH, actions)
 
     def features(self, emulator, earlier):
-        return self.body(torch.from_numpy(memory_bits(emulator)))
+        return self.body(torch.from_numpy(memory_inputs(emulator)) - self.usual)
 
 
-def memory_bits(emulator):
-    return np.unpackbits(emulator.ram()) - np.float32(0.5)
+def memory_inputs(emulator):
+    """A byte may hold flags or a position, so it is given both as bits and as an amount."""
+    memory = emulator.ram()
+    return np.concatenate([np.unpackbits(memory), memory / 64], dtype=np.float32)
+
+
+def usual_inputs(game):
+    """Their mean in random play. Most never change, and unless they are centred they swamp the rest."""
+    emulator, random, total = Emulator(rom_named(game), 0), np.random.default_rng(0), 0
+    start_game(emulator, random)
+    for _ in range(RANDOM_STEPS):
+        if any(emulator.step(random.integers(len(emulator.actions)))[1:]):
+            start_game(emulator, random)
+        total += memory_inputs(emulator)
+    return total / RANDOM_STEPS
 
 
 def start_game(emulator, random):
@@ -74,30 +90,32 @@ def start_game(emulator, random):
 class TrainingGame(gymnasium.Env):
     """As is usual in training, every reward counts as 1, and an episode is one life."""
 
-    def __init__(self, game, seed):
+    def __init__(self, game, seed, usual):
         self.emulator, self.random = Emulator(rom_named(game), seed), np.random.default_rng(seed)
-        self.observation_space = gymnasium.spaces.Box(-0.5, 0.5, (MEMORY_BITS,))
+        self.usual = usual
+        self.observation_space = gymnasium.spaces.Box(-4, 4, (MEMORY_INPUTS,))
         self.action_space = gymnasium.spaces.Discrete(len(self.emulator.actions))
         self.is_over = True
 
     def reset(self, *, seed=None, options=None):
         if self.is_over:
             start_game(self.emulator, self.random)
-        return memory_bits(self.emulator), {}
+        return memory_inputs(self.emulator) - self.usual, {}
 
     def step(self, action):
         lives = self.emulator.ale.lives()
         reward, terminated, truncated = self.emulator.step(action)
         self.is_over = terminated or truncated
         has_died = terminated or self.emulator.ale.lives() < lives
-        return memory_bits(self.emulator), float(np.sign(reward)), has_died, truncated, {}
+        return memory_inputs(self.emulator) - self.usual, float(np.sign(reward)), has_died, truncated, {}
 
 
 def trained_by_ppo(game, seed):
     from stable_baselines3 import PPO
     from stable_baselines3.common.vec_env import DummyVecEnv
 
-    copies = DummyVecEnv([lambda copy=copy: TrainingGame(game, 100 * seed + copy) for copy in range(16)])
+    usual = usual_inputs(game)
+    copies = DummyVecEnv([partial(TrainingGame, game, 100 * seed + copy, usual) for copy in range(16)])
     learner = PPO(
         "MlpPolicy",
         copies,
@@ -105,12 +123,15 @@ def trained_by_ppo(game, seed):
         n_steps=64,
         batch_size=256,
         n_epochs=3,
-        ent_coef=0.01,
+        gamma=0.98,
+        gae_lambda=0.9,
+        ent_coef=0.005,
         policy_kwargs={"net_arch": [WIDTH, WIDTH], "activation_fn": nn.ReLU},
         seed=seed,
         device="cpu",
     ).learn(TRAINING_STEPS)
     network = MemoryNetwork(int(copies.action_space.n))
+    network.usual.copy_(torch.from_numpy(usual))
     network.body.load_state_dict(learner.policy.mlp_extractor.policy_net.state_dict())
     network.head.load_state_dict(learner.policy.action_net.state_dict())
     return network
