@@ -7,9 +7,19 @@ from functools import cache
 
 import numpy as np
 import pyarrow.compute as pc
-from harness import WORK, command, print_table, remembered
+from harness import WORK, command, over_seeds, print_table, remembered
 from saved_encoders import load_encoder, save_encoder
-from torcs_play import STEPS, STYLE, Coded, accuracies, pooled, recorded, separate_distances, separate_runs
+from torcs_play import (
+    STEPS,
+    STYLE,
+    Coded,
+    accuracies,
+    by_separation,
+    pooled,
+    recorded,
+    separate_distances,
+    separate_runs,
+)
 
 import playprint
 from playprint.comparison.encoder import Encoder
@@ -25,10 +35,11 @@ SEEDS = 0, 1, 2
 
 # The published accuracies. In tables 2, 5 and 8 each pair is for 5 speeds and for 5 noise levels.
 TABLE_1 = {
+    "One state": ("", 79.4, 38.28),
     "Pixel": (4, 20, 20),
     "LRD": (4, 20, 20),
     "HSD": (69.73, 91.2, 81.33),
-    "Continuous": (None, 27.6, 23.2),
+    "Continuous": ("", 27.6, 23.2),
 }
 TABLES_2_AND_8 = {
     "2^0": {2: (79.4, 38.28), 4: (79.4, 38.28)},
@@ -81,6 +92,19 @@ def scores(states, seed=0, threshold=2, weighting="expected"):
         }
 
     return remembered(f"torcs {states} {seed} {threshold} {weighting}", work)
+
+
+def separation(states, seed=0):
+    def work():
+        return by_separation(coded(states, seed, "known"), coded(states, seed, "unknown"))
+
+    return remembered(f"torcs separation {states} {seed}", work)
+
+
+def smallest_pool(states, seed=0):
+    return remembered(
+        f"torcs pool {states} {seed}", lambda: pooled(coded(states, seed, "unknown"), 2 * STEPS)
+    )
 
 
 def continuous(seed):
@@ -138,33 +162,39 @@ def robots():
 
 
 def table_1():
-    def cells(results, published, protocols=("separate", "pooled")):
-        def cell(row, paper):
-            ours = [[result[protocol][row] for result in results] for protocol in protocols]
-            spread = f" ({min(ours[0]):.0f}-{max(ours[0]):.0f})" if len(results) > 1 else ""
-            separate, *rest = (f"{np.mean(values):.1f}" for values in ours)
-            return f"{separate}{spread} / {rest[0] if rest else '-'} / {paper or '-'}"
+    def cells(results):
+        if len(results) == 1:
+            return {row: f"{results[0][row]:.1f}" for row in ROWS}
+        return {row: over_seeds([result[row] for result in results], 1) for row in ROWS}
 
-        return {row: cell(row, paper) for row, paper in zip(ROWS, published, strict=True)}
-
-    latents = [{"separate": remembered(f"torcs continuous {seed}", continuous, seed)} for seed in SEEDS]
-    return {
-        "One state": cells([scores("2^0")], (None, *TABLES_2_AND_8["2^0"][2])),
-        "Pixel": cells([scores("exact")], TABLE_1["Pixel"]),
-        "LRD": cells([scores("downsample")], TABLE_1["LRD"]),
-        "HSD": cells([scores("2^20", seed) for seed in SEEDS], TABLE_1["HSD"]),
-        "Continuous": cells(latents, TABLE_1["Continuous"], ["separate"]),
-    }
+    lines = {}
+    for name, states, seeds in [
+        ("One state", "2^0", [0]),
+        ("Pixel", "exact", [0]),
+        ("LRD", "downsample", [0]),
+        ("HSD", "2^20", SEEDS),
+    ]:
+        lines[f"{name}: the paper"] = dict(zip(ROWS, TABLE_1[name], strict=True))
+        lines[f"{name}: pooled"] = cells([scores(states, seed)["pooled"] for seed in seeds])
+        lines[f"{name}: the smallest pool"] = cells([smallest_pool(states, seed) for seed in seeds])
+        lines[f"{name}: separate"] = cells([scores(states, seed)["separate"] for seed in seeds])
+        lines[f"{name}: `separation`"] = cells([separation(states, seed) for seed in seeds])
+    lines["Continuous: the paper"] = dict(zip(ROWS, TABLE_1["Continuous"], strict=True))
+    lines["Continuous: separate"] = cells(
+        [remembered(f"torcs continuous {seed}", continuous, seed) for seed in SEEDS]
+    )
+    return {row: {name: line[row] for name, line in lines.items()} for row in ROWS}
 
 
 def tables_2_5_and_8():
     settings = [(states, "expected", published) for states, published in TABLES_2_AND_8.items()]
-    columns = {"States in use": {}, **{row: {} for row in ROWS[1:]}}
+    columns = {"States in use": {}, **{row: {} for row in ROWS[1:]}, "`separation`": {}}
     for states, weighting, published in [*settings, ("2^20", "uniform", TABLE_5_UNIFORM)]:
         for threshold, papers in published.items():
             result = scores(states, threshold=threshold, weighting=weighting)
             label = f"{states}, t = {threshold}" + (", uniform" if weighting == "uniform" else "")
             columns["States in use"][label] = f"{result['states']:,}"
+            columns["`separation`"][label] = ", ".join(f"{separation(states)[row]:.0f}" for row in ROWS[1:])
             for row, paper in zip(ROWS[1:], papers, strict=True):
                 columns[row][label] = (
                     f"{result['separate'][row]:.0f} / {result['pooled'][row]:.0f} / {paper:.0f}"
@@ -182,7 +212,7 @@ if __name__ == "__main__":
         {name: remembered(f"torcs identify {name}", identified, *one) for name, one in trials.items()},
         "256 steps",
     )
-    print_table(table_1(), "Separate / pooled / paper")
+    print_table(table_1(), "Table 1")
     print_table(remembered("torcs consistency", consistency), "Gap in target speed")
     print_table(remembered("torcs robots", robots), "Robot, and whom it was taken for")
     print_table(tables_2_5_and_8(), "Separate / pooled / paper")

@@ -38,7 +38,12 @@ class Coded:
         return cls(states.reshape(STYLE.size, -1), actions.reshape(STYLE.size, -1, actions.shape[1]))
 
     def part(self, steps):
-        return Coded(self.states[:, steps], self.actions[:, steps])
+        """`steps` has a row for each driver, or one row for all."""
+        drivers = np.arange(STYLE.size)[:, None]
+        return Coded(self.states[drivers, steps], self.actions[drivers, steps])
+
+    def runs(self):
+        return [self.part(steps) for steps in np.arange(self.states.shape[1]).reshape(-1, STEPS)]
 
     def profiles(self, first_owner):
         owner = first_owner + np.repeat(np.arange(STYLE.size), self.states.shape[1])
@@ -67,23 +72,34 @@ def accuracies(matrices):
 
 
 def separate_distances(known, unknown, **options):
-    starts = range(0, unknown.states.shape[1], STEPS)
-    return np.array(
-        [distances(unknown.part(slice(start, start + STEPS)), known, **options) for start in starts]
-    )
+    return np.array([distances(run, known, **options) for run in unknown.runs()])
 
 
 def separate_runs(known, unknown, **options):
     return accuracies(separate_distances(known, unknown, **options))
 
 
-def pooled_draws(steps):
-    """The authors' protocol: both sides are frames drawn from one pool, so neighbours land on both."""
-    random = np.random.default_rng(0)
-    return [random.permutation(steps)[: 2 * STEPS].reshape(2, STEPS) for _ in range(POOLED_TRIALS)]
+def pooled(play, pool=None, **options):
+    """The authors' protocol: both sides are drawn from a driver's first `pool` frames, so neighbours land on both."""
+    random, matrices = np.random.default_rng(0), []
+    steps = np.tile(np.arange(pool or play.states.shape[1]), (STYLE.size, 1))
+    for _ in range(POOLED_TRIALS):
+        drawn = random.permuted(steps, axis=1)
+        matrices.append(
+            distances(play.part(drawn[:, :STEPS]), play.part(drawn[:, STEPS : 2 * STEPS]), **options)
+        )
+    return accuracies(matrices)
 
 
-def pooled(play, **options):
-    return accuracies(
-        [distances(*map(play.part, draw), **options) for draw in pooled_draws(play.states.shape[1])]
-    )
+def by_separation(known, unknown):
+    """Score separate runs by `separation`, when `compare` is given these states and nothing else to look at."""
+    runs = [known, *unknown.runs()]
+    steer, throttle = np.concatenate([run.actions.reshape(-1, 2) for run in runs]).T
+    play = {
+        "player": np.repeat([f"{number:03}" for number in range(len(runs) * STYLE.size)], STEPS),
+        "obs_state": np.concatenate([run.states.ravel() for run in runs]).astype(str),
+        "act_steer": steer,
+        "act_throttle": throttle,
+    }
+    apart = playprint.compare(play, states="exact", resamples=0).separation
+    return accuracies(apart[STYLE.size :, : STYLE.size].reshape(-1, STYLE.size, STYLE.size))
