@@ -106,7 +106,6 @@ def sum_euclidean_gaps(
                 )
 
 
-@kernel
 def sum_over_permutations(
     layout: Layout, is_second: Flags, threshold: int, divergence: int, kernel_width: float
 ) -> Floats:
@@ -115,9 +114,24 @@ def sum_over_permutations(
     Args:
         is_second: Which owners are on the second side, shape (permutations, owners).
     """
-    values, owners, axes = layout.values, layout.owner, layout.axes
     sums = np.zeros((len(is_second), SUMS))
-    work = np.empty(axes * axes + axes)
+    # Given None, Numba leaves out the code for axes, which is most of a first run's wait.
+    work = np.empty(layout.axes * layout.axes + layout.axes) if layout.axes else None
+    _sum_over_permutations(layout, is_second, threshold, divergence, kernel_width, work, sums)
+    return sums
+
+
+@kernel
+def _sum_over_permutations(
+    layout: Layout,
+    is_second: Flags,
+    threshold: int,
+    divergence: int,
+    kernel_width: float,
+    work: Floats | None,
+    sums: Floats,
+) -> None:
+    values, owners, axes = layout.values, layout.owner, layout.axes
     for state in range(len(layout.choices)):
         choices = layout.choices[state]
         width = 1 + choices + axes + axes * axes
@@ -132,11 +146,10 @@ def sum_over_permutations(
                 for column in range(width):
                     sides[_at(side, column)] += values[_at(row, column)]
             if sides[0] >= threshold and sides[width] >= threshold:
-                _finish(sides, 0, choices, axes, divergence)
-                _finish(sides, width, choices, axes, divergence)
+                for side in range(0, 2 * width, width):
+                    _finish(sides, side, choices, axes, divergence)
                 gap = _gap(sides, 0, width, choices, axes, divergence, work)
                 _add(sums, permutation, gap, sides[0], sides[width], kernel_width)
-    return sums
 
 
 @inlined
@@ -179,7 +192,9 @@ def _finish(values: Floats, row: int, choices: int, axes: int, divergence: int) 
 
 
 @inlined
-def _gap(values: Floats, a: int, b: int, choices: int, axes: int, divergence: int, work: Floats) -> float:
+def _gap(
+    values: Floats, a: int, b: int, choices: int, axes: int, divergence: int, work: Floats | None
+) -> float:
     """Return the gap between the actions of the finished entries that start at `a` and `b`.
 
     With the frequencies p and q of the discrete choices, and the axes' means m and covariances C:
@@ -195,7 +210,9 @@ def _gap(values: Floats, a: int, b: int, choices: int, axes: int, divergence: in
         overlap = 0.0 if choices else 1.0
         for column in range(1, 1 + choices):
             overlap += np.sqrt(values[_at(a, column)] * values[_at(b, column)])
-        return overlap * _gaussian_overlap(values, a_mean, b_mean, axes, work) if axes else overlap
+        if work is not None and axes:
+            overlap *= _gaussian_overlap(values, a_mean, b_mean, axes, work)
+        return overlap
     gap = 0.0
     if divergence == W1:
         for column in range(1, 1 + choices):
@@ -208,7 +225,7 @@ def _gap(values: Floats, a: int, b: int, choices: int, axes: int, divergence: in
         for column in range(1, 1 + choices):
             gap += (values[_at(a, column)] - values[_at(b, column)]) ** 2
         gap = np.sqrt(gap)
-    if axes:
+    if work is not None and axes:
         shift = 0.0
         for i in range(axes):
             shift += (values[_at(a_mean, i)] - values[_at(b_mean, i)]) ** 2
