@@ -5,7 +5,7 @@ from itertools import chain
 import numpy as np
 import pyarrow as pa
 import torch
-from atari_networks import start_game
+from atari_networks import ScreenNetwork, start_game
 
 import playprint
 from playprint.games.atari.agents import JOYSTICK
@@ -13,18 +13,19 @@ from playprint.games.atari.emulator import Emulator, rom_named
 from playprint.games.rollout import outcome_columns, rollout
 from playprint.games.seeds import derived_seed
 
-NOISE = 0.5  # of the last layer's standard deviation
+SCREEN_NOISE = 0.5  # of the last layer's standard deviation
+KEPT_CHOICES = 0.6  # about what that noise leaves to baby-a3c's networks
 EPSILON = 0.01  # as in the paper's recordings
 
 
 class Agent:
     """A network with its own fixed noise on the last layer. It takes the likeliest action, but for one step in 100."""
 
-    def __init__(self, network, name):
+    def __init__(self, network, name, noise):
         self.network, self.name = network, name
         weight = network.head.weight.detach()
-        noise = np.random.default_rng(derived_seed(0, name)).standard_normal(weight.shape, np.float32)
-        self.weight = weight + NOISE * weight.std() * torch.from_numpy(noise)
+        drawn = np.random.default_rng(derived_seed(0, name)).standard_normal(weight.shape, np.float32)
+        self.weight = weight + noise * weight.std() * torch.from_numpy(drawn)
         self.features = None
 
     def forget(self):
@@ -35,7 +36,10 @@ class Agent:
         self.features = self.network.features(emulator, self.features)
         if random.random() < EPSILON:
             return random.integers(len(emulator.actions))
-        return int(torch.addmv(self.network.head.bias, self.weight, self.features).argmax())
+        return int(self.choices(self.features))
+
+    def choices(self, features):
+        return (features @ self.weight.T + self.network.head.bias).argmax(-1)
 
 
 class RandomPlay:
@@ -48,13 +52,36 @@ class RandomPlay:
         return random.integers(len(emulator.actions))
 
 
-def agents_of(networks, numbers):
+def agents_of(game, networks, numbers):
     """Make an agent of each network for each number. They are named a-1, a-2 and so on, and b-1."""
+    noises = [noise_for(game, network) for network in networks]
     return [
-        Agent(network, f"{letter}-{number}")
-        for letter, network in zip("ab", networks, strict=True)
+        Agent(network, f"{letter}-{number}", noise)
+        for letter, network, noise in zip("ab", networks, noises, strict=True)
         for number in numbers
     ]
+
+
+@torch.inference_mode()
+def noise_for(game, network, steps=2000):
+    """The small networks are surer of their choices, so they get the noise that changes as many of them."""
+    if isinstance(network, ScreenNetwork):
+        return SCREEN_NOISE
+    plain, seen = Agent(network, "plain", 0), []
+    console = Console(game, plain, 0)
+    console.reset(0)
+    for _ in range(steps):
+        has_ended = any(console.emulator.step(plain.act(console.emulator, console.random))[1:])
+        seen.append(plain.features)
+        if has_ended:
+            console.reset(0)
+    features = torch.stack(seen)
+
+    def kept(noise):
+        trials = torch.stack([Agent(network, f"trial-{n}", noise).choices(features) for n in range(30)])
+        return (trials == plain.choices(features)).float().mean()
+
+    return min(np.arange(0.25, 5, 0.25), key=lambda noise: abs(kept(noise) - KEPT_CHOICES))
 
 
 class Console:

@@ -87,7 +87,7 @@ class TrainedAgents:
         return playprint.read(path)
 
     def agents(self, game, numbers):
-        return atari_agents.agents_of(networks_for(game, self.baby_a3c), numbers)
+        return atari_agents.agents_of(game, networks_for(game, self.baby_a3c), numbers)
 
     def scores(self, game):
         """Each agent plays one whole game, and random play has as many."""
