@@ -60,4 +60,5 @@ def saved_agent(path, module, tensors, **data):
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("data", json.dumps(usual | data))
         archive.writestr("policy.pth", weights.getvalue())
+        archive.writestr("_stable_baselines3_version", "2.0.0")
     return path

@@ -160,8 +160,15 @@ def test_no_pickle_is_run(tmp_path):
         ({"observation_space": row_of(4, 84, 84)}, "not one row of numbers"),
         ({"observation_space": described("gymnasium.spaces.dict.Dict")}, "not one row of numbers"),
         ({"action_space": described("gymnasium.spaces.multi_binary.MultiBinary")}, "actions are MultiBinary"),
-        ({"action_space": box("[-1.]", "[1.]")}, "has the actions -1 to 1, but the game has -2 to 2"),
-        ({"action_space": described("gym.spaces.discrete.Discrete", n=2)}, "has the actions one of 2, but"),
+        (
+            {"action_space": box("[-1. -1.]", "[1. 1.]")},
+            "has 2 actions from -1 to 1, but the game has 1 action from -2 to 2",
+        ),
+        ({"action_space": box("[-1.]", "[1.]")}, "has 1 action from -1 to 1, but"),
+        (
+            {"action_space": described("gym.spaces.discrete.Discrete", n=2)},
+            "has 1 action with 2 choices, but",
+        ),
     ],
 )
 def test_agents_that_cannot_play(data, message, tmp_path):
@@ -190,9 +197,31 @@ def test_other_games_and_other_files(tmp_path):
     with zipfile.ZipFile(tmp_path / "logs.zip", "w") as archive:
         archive.writestr("log.csv", "step")
     for path, message in (
-        (tmp_path / "logs.zip", "not an agent of Stable-Baselines3"),
+        (tmp_path / "logs.zip", "not an agent .*lacks data and policy.pth, and holds log.csv"),
         (written(tmp_path, "text.zip", "hello"), "not an agent of Stable-Baselines3"),
         (tmp_path / "absent.zip", "cannot be read"),
     ):
         with pytest.raises(PlayprintError, match=message):
             played(path)
+
+
+@pytest.mark.parametrize("given", ["run [1]", "run [1]/ppo"])
+def test_a_folder_or_a_path_with_no_suffix_leads_to_the_zip(given, tmp_path):
+    path = pendulum_agent(tmp_path / "run [1]" / "ppo.zip")
+    with pytest.raises(PlayprintError) as refusal:
+        played(tmp_path / given)
+    assert str(refusal.value).endswith(f"Did you mean {str(path)!r}?")
+
+
+def test_agents_of_one_name_are_told_to_take_others(tmp_path):
+    """Separate recordings would not do, since read together they have one player."""
+    paths = [pendulum_agent(tmp_path / algorithm / "Pendulum-v1.zip") for algorithm in ("a2c", "ppo")]
+    with pytest.raises(PlayprintError, match=r"named Pendulum-v1, and so would count as one\. Rename a file"):
+        playprint.record("Pendulum-v1", player=paths, out=tmp_path / "play.parquet")
+
+
+def test_an_agent_that_is_given_as_play_is_sent_to_record(tmp_path):
+    path = pendulum_agent(tmp_path / "ppo.zip")
+    for play in path, tmp_path:
+        with pytest.raises(PlayprintError, match=r"ppo\.zip is an agent .*playprint record"):
+            playprint.compare(play)

@@ -159,6 +159,11 @@ def _read_archive(
     if labels:
         options = options | {"path_pattern": None}
     with unpacking.unpacked(found.path) as (folder, renamed):
+        if (folder / "_stable_baselines3_version").exists():
+            raise PlayprintError(
+                f"{found.path} is an agent of Stable-Baselines3, and holds no play. "
+                "Give it to `playprint record GAME` as --player, and read that recording."
+            )
         tables, own_notes = read_paths([folder], options, player_optional, is_unpacked=True)
         sources = [table.source.in_memory(renamed) for table in tables]
     notes.of_archives += map(renamed, own_notes)

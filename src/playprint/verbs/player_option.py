@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from glob import escape, glob
 from pathlib import Path
 from typing import Any
 
@@ -66,7 +67,8 @@ def seated_players(game: GameRunner, specs: list[PlayerSpec]) -> PlayerFactories
         more = spec.resolve(game)
         if clashes := [name for name in more if name in factories and (more[name] or factories[name])]:
             raise PlayprintError(
-                f"Two players would be named {listing(clashes)}. Rename a file, or record them into separate files."
+                f"Two players would be named {listing(clashes)}, and so would count as one. "
+                "Rename a file, or leave one out."
             )
         factories |= more
     return factories
@@ -158,6 +160,12 @@ def _own_players(name: str, game: GameRunner) -> PlayerFactories:
     if name not in game.players:
         raise PlayprintError(
             f"--player cannot be {name!r}. Choose from {listing(game.players)}, or give a folder of clones, "
-            f"an .onnx file, an agent's .zip or module:function.{suggestion(name, game.players)}"
+            f"an .onnx file, an agent's .zip or module:function.{_zips_meant(name) or suggestion(name, game.players)}"
         )
     return {name: None}
+
+
+def _zips_meant(word: str) -> str:
+    """Stable-Baselines3 takes an agent's path without its suffix, and the RL Zoo takes its folder."""
+    zips = sorted([*glob(f"{escape(word)}.zip"), *glob(str(Path(escape(word), "*.zip")))])  # noqa: PTH207
+    return f" Did you mean {' or '.join(map(repr, zips[:3]))}?" if zips else ""

@@ -1,7 +1,8 @@
 """An agent's network, which chooses as `predict(observation, deterministic=True)` does."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,7 @@ class Choices:
     sizes: Sequence[int]
 
     def __str__(self) -> str:
-        return listing(map(_choice, self.sizes))
+        return _in_words(map(_choice, self.sizes))
 
     def fit(self, actions: Sequence[Action]) -> bool:
         return [action.choices for action in actions] == list(self.sizes)
@@ -52,7 +53,7 @@ class Axes:
     limit: float
 
     def __str__(self) -> str:
-        return listing(map(_range, self.low, self.high))
+        return _in_words(map(_range, self.low, self.high))
 
     def fit(self, actions: Sequence[Action]) -> bool:
         bounds = [action.bounds for action in actions if action.bounds]
@@ -81,7 +82,7 @@ class Agent:
                 _range(*action.bounds) if action.bounds else _choice(action.choices) for action in actions
             )
             raise PlayprintError(
-                f"{self.path} has the actions {self.actions}, but the game has {listing(wanted)}. {_USE_ITS_GAME}"
+                f"{self.path} has {self.actions}, but the game has {_in_words(wanted)}. {_USE_ITS_GAME}"
             )
 
     def policy(self) -> Policy:
@@ -104,9 +105,13 @@ class Agent:
         return np.asarray(observation, np.float32)
 
 
+def _in_words(actions: Iterable[str]) -> str:
+    return listing(f"{counted(len(list(alike)), 'action')} {kind}" for kind, alike in groupby(actions))
+
+
 def _choice(size: int | None) -> str:
-    return f"one of {size}"
+    return f"with {size} choices"
 
 
 def _range(low: float, high: float) -> str:
-    return f"{low:g} to {high:g}"
+    return f"from {low:g} to {high:g}"

@@ -17,7 +17,7 @@ import numpy as np
 
 from playprint.games.sb3.agent import ACTIVATIONS, Agent, Axes, Choices
 from playprint.support.arrays import Array
-from playprint.support.errors import PlayprintError
+from playprint.support.errors import PlayprintError, listing
 
 
 @dataclass(frozen=True)
@@ -57,16 +57,22 @@ _USE_A_FUNCTION = (
 def read_agent(path: Path) -> Agent:
     try:
         with zipfile.ZipFile(path) as archive:
+            _require_members(path, archive.namelist())
             return _agent(path, json.loads(archive.read("data")), archive.read("policy.pth"))
     except PlayprintError:
         raise
     except OSError as error:
         raise PlayprintError(f"{path} cannot be read ({error.strerror}). Check the path.") from error
     except Exception as error:  # a damaged file can have anything in any place
-        raise PlayprintError(
-            f"{path} is not an agent of Stable-Baselines3 ({type(error).__name__}: {error}). "
-            "Give the zip that its model's save method wrote."
-        ) from error
+        raise _no_agent(path, f"{type(error).__name__}: {error}") from error
+
+
+def _require_members(path: Path, members: list[str]) -> None:
+    """What it does hold shows the cause, such as a folder that was zipped again."""
+    if missing := [name for name in ("data", "policy.pth") if name not in members]:
+        raise _no_agent(
+            path, f"it lacks {' and '.join(missing)}, and holds {listing(members, 3) or 'nothing'}"
+        )
 
 
 def _agent(path: Path, data: dict[str, Any], saved_weights: bytes) -> Agent:
@@ -159,6 +165,12 @@ def _class_name(text: str) -> str:
 def _numbers(printed: object) -> Array:
     """Take a number, or an array as NumPy prints it."""
     return np.array(re.sub(r"[][]", " ", str(printed)).split(), np.float32)
+
+
+def _no_agent(path: Path, reason: str) -> PlayprintError:
+    return PlayprintError(
+        f"{path} is not an agent of Stable-Baselines3 ({reason}). Give the zip that its model's save method wrote."
+    )
 
 
 def _cannot_run(path: Path, reason: str) -> PlayprintError:
