@@ -118,8 +118,8 @@ def continuous(seed):
     )
 
 
-def identified(window, *options):
-    finished = command("identify", recorded("known"), recorded("unknown"), "--window", window, *options)
+def identified(known, *options):
+    finished = command("identify", recorded(known), recorded("unknown"), "--window", 256, *options)
     matches, players = finished.result["matches"], finished.result["players"]
     scores = np.array(
         [[one["score"] for one in sorted(m["candidates"], key=lambda one: one["player"])] for m in matches]
@@ -204,9 +204,10 @@ def tables_2_5_and_8():
 
 if __name__ == "__main__":
     trials = {
-        "`identify`": (256,),
-        "`--observations none`": (256, "--observations", "none"),
-        "`--states none`": (256, "--states", "none"),
+        "`identify`": ("known",),
+        "Other known play, another seed": ("training", "--seed", 1),
+        "`--observations none`": ("known", "--observations", "none"),
+        "`--states none`": ("known", "--states", "none"),
     }
     print_table(
         {name: remembered(f"torcs identify {name}", identified, *one) for name, one in trials.items()},
