@@ -1,6 +1,5 @@
 """What the benchmarks share: where things are, running the command line, intervals and tables."""
 
-import io
 import json
 import os
 import re
@@ -8,7 +7,6 @@ import subprocess
 import sys
 import tempfile
 import time
-import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -81,15 +79,6 @@ def accuracy(truth, guesses):
 def over_seeds(values, digits=2):
     """Return the mean, with the lowest and the highest."""
     return f"{np.mean(values):.{digits}f} ({min(values):.{digits}f}-{max(values):.{digits}f})"
-
-
-def release(commit):
-    """Return the environment in which `command` runs an earlier commit's Playprint."""
-    folder = WORK / f"release-{commit}"
-    if not folder.exists():
-        archive = subprocess.check_output(["git", "archive", "--format=zip", commit, "src"], cwd=ROOT)
-        zipfile.ZipFile(io.BytesIO(archive)).extractall(folder)
-    return {"PYTHONPATH": str(folder / "src")}
 
 
 def print_table(columns, corner=""):

@@ -12,13 +12,12 @@ import numpy as np
 import pandas as pd
 import pilots as lander
 import platformer as courses
-from harness import WORK, command, over_seeds, print_table, release, remembered
+from harness import WORK, command, over_seeds, print_table, remembered
 from kitchen_task import KitchenTask
 
 import playprint
 
-RELEASE = "c4894f0"
-METHODS = ["practised", "no practice", "released", "paper"]
+METHODS = ["practised", "no practice", "paper"]
 PRACTICE_STEPS = {"kitchen": 6_000_000, "personas": 2_000_000, "pilots": 800_000, "platformer": 1_000_000}
 COURSES = f"{courses.__file__}:Platformer"
 MINUTE = 1200  # of Pic-a-boo, in ticks
@@ -32,8 +31,7 @@ def cloned(method, play, out, game, practice_steps, seed):
         "practised": ["--game", game, "--practice-steps", practice_steps],
         "paper": ["--method", "paper"],
     }.get(method, [])
-    environment = release(RELEASE) if method == "released" else None
-    run = command("clone", play, "--out", out, "--force", "--seed", seed, *options, environment=environment)
+    run = command("clone", play, "--out", out, "--force", "--seed", seed, *options)
     return playprint.Clones.load(out), run.seconds / 60
 
 
