@@ -142,6 +142,18 @@ def test_engines(tmp_path, monkeypatch):
     assert "class HunterClone" in Path("Hunter.cs").read_text()
 
 
+@pytest.mark.parametrize("method", ["styled", "paper"])
+@pytest.mark.parametrize(
+    "actions", [{"act_key": ["duck", "jump"] * 200}, {"act_stick": np.linspace(2, 3, 400)}]
+)
+def test_plain_onnx_suits_every_clone(tmp_path, monkeypatch, capsys, method, actions):
+    monkeypatch.chdir(tmp_path)
+    play = {"player": ["hunter"] * 400, "obs_x": np.linspace(0, 200, 400)} | actions
+    playprint.clone(play, out="clones", method=method, train_steps=20)
+    follow(sections("engines.md")["Plain ONNX"])
+    assert re.fullmatch(r"act_key (duck|jump)\n|act_stick [23]\.\d+\n", capsys.readouterr().out)
+
+
 def test_practice(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
