@@ -126,6 +126,6 @@ if __name__ == "__main__":
         }
         columns[f"`{name}`"] = {title: f"{100 * np.mean(own):.0f}" for title, own in found.items()} | {
             "**All**": f"**{100 * np.mean(np.concatenate(list(found.values()))):.1f}**",
-            "Statements in a cell": min(map(len, found.values())),
+            "Fewest statements in a cell": min(map(len, found.values())),
         }
     print_table(columns, "False alarms, in %")
